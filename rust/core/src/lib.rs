@@ -1,0 +1,5 @@
+//! The engine of kscale. Each module uses only those listed before it.
+
+pub mod model;
+
+pub mod threads;

@@ -1,0 +1,127 @@
+//! Pods, as separately shared parts.
+
+use std::fmt;
+
+use super::{Demand, NodeRules, PodRules, PodVolume, Shared, Subject, Text, Timestamp};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Pod {
+    pub name: Text,
+    pub subject: Shared<Subject>,
+    pub demand: Shared<Demand>,
+    pub node_rules: Shared<NodeRules>,
+    pub pod_rules: Shared<PodRules>,
+    pub traits: Shared<PodTraits>,
+    /// Only those that bear on scheduling.
+    pub volumes: Box<[PodVolume]>,
+    pub node_name: Option<Text>,
+    pub phase: Phase,
+    /// The condition `Ready` is `True`.
+    pub is_ready: bool,
+    /// `None` for a pod that a manifest stands for.
+    pub created: Option<Timestamp>,
+    pub started: Option<Timestamp>,
+    pub rare: Option<Box<RareState>>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Phase {
+    #[default]
+    Pending,
+    Running,
+    /// Succeeded or Failed. The store does not keep such a pod.
+    Finished,
+}
+
+/// State that few pods are in, kept out of line.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct RareState {
+    /// `metadata.deletionTimestamp`.
+    pub deleted: Option<Timestamp>,
+    pub nominated_node: Option<Text>,
+    /// The condition `DisruptionTarget` is `True`, with the reason `PreemptionByScheduler`.
+    pub is_preempted: bool,
+}
+
+/// Everything else that the pods of a workload have in common.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct PodTraits {
+    /// The owner reference with `controller: true`.
+    pub controller: Option<Owner>,
+    /// `default-scheduler` when not given.
+    pub scheduler_name: Text,
+    /// `None` until admission has resolved the priority class.
+    pub priority: Option<i32>,
+    pub priority_class: Option<Text>,
+    /// `preemptionPolicy: Never`.
+    pub never_preempts: bool,
+    pub is_gated: bool,
+    /// Controlled by a DaemonSet, or annotated to count as such.
+    pub is_daemon: bool,
+    pub is_mirror: bool,
+    pub safe_to_evict: SafeToEvict,
+    /// The first `hostPath`, or `emptyDir` on disk, that `safe-to-evict-local-volumes` does not list.
+    pub local_storage: Option<Text>,
+    /// 30 when not given.
+    pub grace_period_seconds: i64,
+    /// A constraint that kscale cannot evaluate, in words: "a resource claim", "a pod group".
+    pub unevaluated: Option<Text>,
+    /// One for each container, init containers too, with `:latest` added where there is no tag.
+    pub images: Vec<Text>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum SafeToEvict {
+    #[default]
+    Unstated,
+    Yes,
+    No,
+    OnCompletion,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Owner {
+    /// The API group of its `apiVersion`: empty for the core group.
+    pub group: Text,
+    pub kind: Text,
+    pub name: Text,
+}
+
+impl Pod {
+    pub fn namespace(&self) -> &Text {
+        self.subject.namespace()
+    }
+
+    pub fn deleted(&self) -> Option<Timestamp> {
+        self.rare.as_ref()?.deleted
+    }
+
+    pub fn is_terminating(&self) -> bool {
+        self.deleted().is_some()
+    }
+
+    pub fn nominated_node(&self) -> Option<&Text> {
+        self.rare.as_ref()?.nominated_node.as_ref()
+    }
+
+    /// Whether it lives and dies with its node, as DaemonSet and mirror pods do.
+    pub fn belongs_to_node(&self) -> bool {
+        self.traits.is_daemon || self.traits.is_mirror
+    }
+
+    /// Whether it holds something on its node that is not an amount: a host port or a volume.
+    pub fn holds_ports_or_volumes(&self) -> bool {
+        !self.volumes.is_empty() || !self.pod_rules.host_ports.is_empty()
+    }
+
+    /// The order of last resort.
+    pub fn sort_key(&self) -> (&str, &str) {
+        (self.namespace(), &self.name)
+    }
+}
+
+impl fmt::Display for Pod {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}/{}", self.namespace(), self.name)
+    }
+}

@@ -1,0 +1,38 @@
+//! Names that Kubernetes, Cluster API and Cluster Autoscaler give a meaning.
+
+pub const HOSTNAME: &str = "kubernetes.io/hostname";
+pub const OS: &str = "kubernetes.io/os";
+pub const ARCH: &str = "kubernetes.io/arch";
+pub const ZONE: &str = "topology.kubernetes.io/zone";
+pub const REGION: &str = "topology.kubernetes.io/region";
+pub const INSTANCE_TYPE: &str = "node.kubernetes.io/instance-type";
+pub const BETA_ZONE: &str = "failure-domain.beta.kubernetes.io/zone";
+pub const BETA_REGION: &str = "failure-domain.beta.kubernetes.io/region";
+pub const BETA_INSTANCE_TYPE: &str = "beta.kubernetes.io/instance-type";
+pub const NAMESPACE_NAME: &str = "kubernetes.io/metadata.name";
+
+/// Labels that name a node's GPU model, and so promise a GPU.
+pub const GPU_LABELS: [&str; 4] = [
+    "cluster-api/accelerator",
+    "k8s.amazonaws.com/accelerator",
+    "cloud.google.com/gke-accelerator",
+    "kubernetes.azure.com/accelerator",
+];
+pub const GPU_RESOURCES: [&str; 5] =
+    ["nvidia.com/gpu", "amd.com/gpu", "habana.ai/gaudi", "gpu.intel.com/xe", "microsoft.com/directx"];
+
+pub const UNSCHEDULABLE_TAINT: &str = "node.kubernetes.io/unschedulable";
+pub const TO_BE_DELETED_TAINT: &str = "ToBeDeletedByClusterAutoscaler";
+pub const DELETION_CANDIDATE_TAINT: &str = "DeletionCandidateOfClusterAutoscaler";
+
+pub const SCALE_DOWN_DISABLED: &str = "cluster-autoscaler.kubernetes.io/scale-down-disabled";
+pub const SAFE_TO_EVICT: &str = "cluster-autoscaler.kubernetes.io/safe-to-evict";
+pub const SAFE_TO_EVICT_LOCAL_VOLUMES: &str = "cluster-autoscaler.kubernetes.io/safe-to-evict-local-volumes";
+pub const DAEMONSET_POD: &str = "cluster-autoscaler.kubernetes.io/daemonset-pod";
+/// On a node or on a PersistentVolume: the data may be lost with the node.
+pub const RELEASE_LOCAL_VOLUMES: &str = "kscale.dev/release-local-volumes";
+
+pub const MACHINE_NAME: &str = "cluster.x-k8s.io/machine";
+pub const MACHINE_NAMESPACE: &str = "cluster.x-k8s.io/cluster-namespace";
+
+pub const DEFAULT_SCHEDULER: &str = "default-scheduler";
