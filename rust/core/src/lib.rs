@@ -3,3 +3,5 @@
 pub mod model;
 
 pub mod threads;
+
+pub mod store;

@@ -92,6 +92,10 @@ impl Pod {
         self.subject.namespace()
     }
 
+    pub fn priority(&self) -> i32 {
+        self.traits.priority.unwrap_or(0)
+    }
+
     pub fn deleted(&self) -> Option<Timestamp> {
         self.rare.as_ref()?.deleted
     }

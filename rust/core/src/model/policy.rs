@@ -1,6 +1,6 @@
 //! Objects that govern pods: namespaces, budgets, defaults and priorities.
 
-use super::{Labels, PodSelector, ResourceList, Shared, Text};
+use super::{Labels, PodSelector, ResourceList, Selector, Shared, Text};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Namespace {
@@ -88,4 +88,11 @@ pub struct Service {
     pub name: Text,
     /// Empty when it has no selector.
     pub selector: Labels,
+}
+
+impl Service {
+    pub fn pods(&self) -> PodSelector {
+        let labels = if self.selector.is_empty() { Selector::nothing() } else { Selector::from_labels(&self.selector) };
+        PodSelector::within(self.namespace.clone(), labels)
+    }
 }

@@ -93,7 +93,7 @@ fn scaled_up(digits: impl DoubleEndedIterator<Item = u128> + Clone, point: i64, 
     let fraction = digits.rev().take(count as usize - before).chain((0..(-point).min(ZEROS)).map(|_| 0));
     let (carry, inexact) = fraction.fold((0, false), |(carry, inexact), digit| {
         let product = (digit << twos) + carry;
-        (product / 10, inexact || product % 10 != 0)
+        (product / 10, inexact || !product.is_multiple_of(10))
     });
     whole.saturating_mul(1 << twos).saturating_add(carry + u128::from(inexact)).min(MAX_MILLIS as u128) as i128
 }

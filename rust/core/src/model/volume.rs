@@ -1,6 +1,6 @@
 //! Claims, volumes, and what provisions and attaches them.
 
-use super::{Labels, NodeSelector, Selector, Text};
+use super::{Labels, NodeSelector, NodeTerm, Selector, Text, well_known};
 
 /// A volume of a pod that bears on scheduling.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -105,6 +105,16 @@ pub struct Volume {
     pub is_deleting: bool,
     /// Only those under `kscale.dev/`.
     pub annotations: Labels,
+}
+
+impl Volume {
+    /// Whether it is tied to something narrower than a zone, which no new node can be expected to share.
+    pub fn is_local(&self) -> bool {
+        let is_wide = |key: &str| well_known::is_zone_label(key) || key.ends_with("/region") || key == well_known::OS;
+        let is_narrow =
+            |term: &NodeTerm| !term.names.is_empty() || term.labels.0.iter().any(|rule| !is_wide(&rule.key));
+        self.node_affinity.as_ref().is_some_and(|affinity| affinity.0.iter().all(is_narrow))
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

@@ -36,3 +36,8 @@ pub const MACHINE_NAME: &str = "cluster.x-k8s.io/machine";
 pub const MACHINE_NAMESPACE: &str = "cluster.x-k8s.io/cluster-namespace";
 
 pub const DEFAULT_SCHEDULER: &str = "default-scheduler";
+
+/// The standard zone label, its beta form, or a storage driver's own (`topology.ebs.csi.aws.com/zone`).
+pub fn is_zone_label(key: &str) -> bool {
+    key == BETA_ZONE || key.starts_with("topology.") && key.ends_with("/zone")
+}

@@ -1,0 +1,54 @@
+"""The engine. Structured values cross this boundary as JSON text."""
+
+from collections.abc import Callable, Sequence
+from typing import final
+
+__all__ = ["Cluster", "EngineError", "InputError", "Plan", "parse_quantity", "runtime", "yaml_to_json"]
+
+class InputError(Exception):
+    """Input that cannot be used. The message is one line that names the file, the object and the field."""
+
+class EngineError(Exception):
+    """A fault in the engine itself."""
+
+@final
+class Cluster:
+    @staticmethod
+    def load(
+        sources: Sequence[str | tuple[str, bytes]], progress: Callable[[int, int], object] | None = None
+    ) -> Cluster:
+        """Read paths (files, folders, "-") and named buffers. `progress` gets the bytes read and expected (or 0)."""
+    def fork(self) -> Cluster: ...
+    def apply(self, events: bytes) -> None:
+        """Apply a JSON array of watch events: all of them, or none."""
+    def documents(self) -> list[tuple[str, str]]:
+        """The origin and JSON of each object of a rare kind, by kind, namespace and name."""
+    def documents_version(self) -> int:
+        """Changes whenever `documents` would."""
+    def pools(self) -> list[tuple[str, int]]:
+        """The name and size of each node pool that labels reveal."""
+    def node_clusters(self) -> list[tuple[str, str]]:
+        """The namespace and name of each Cluster API cluster that a node is annotated with."""
+    def summary(self) -> str: ...
+    def newest_time(self) -> int: ...
+    def warnings(self) -> list[str]:
+        """What is missing from the input, then what was skipped in it."""
+    def plan(self, settings: str) -> Plan: ...
+    def explain(self, pod: str | bytes) -> str:
+        """The verdict on "namespace/name", or on the JSON of a Pod."""
+
+@final
+class Plan:
+    def section(self, key: str) -> str:
+        """One top-level value of the plan's JSON."""
+    def pod(self, name: str) -> str: ...
+    def node(self, name: str) -> str: ...
+
+def parse_quantity(text: str) -> int:
+    """Thousandths. Raises ValueError."""
+
+def yaml_to_json(text: str) -> str:
+    """One YAML document. Raises ValueError."""
+
+def runtime() -> tuple[int, str]:
+    """The number of threads, and the vector instructions in use."""

@@ -1,0 +1,193 @@
+//! Containers whose clones share storage until one of them is written to.
+
+use std::ops::{Index, IndexMut};
+use std::sync::Arc;
+
+use hashbrown::HashTable;
+use smallvec::SmallVec;
+
+const PAGE: usize = 64;
+
+/// Values in numbered slots, which are reused.
+#[derive(Clone)]
+pub struct Slots<T> {
+    pages: Vec<Arc<[Option<T>]>>,
+    vacant: Vec<u32>,
+}
+
+impl<T> Default for Slots<T> {
+    fn default() -> Self {
+        Self { pages: Vec::new(), vacant: Vec::new() }
+    }
+}
+
+impl<T: Clone> Slots<T> {
+    pub fn insert(&mut self, value: T) -> u32 {
+        if self.vacant.is_empty() {
+            self.vacant.extend((self.capacity()..self.capacity() + PAGE).rev().map(|slot| slot as u32));
+            self.pages.push((0..PAGE).map(|_| None).collect());
+        }
+        let slot = self.vacant.pop().expect("a page was just added");
+        *self.cell(slot) = Some(value);
+        slot
+    }
+
+    pub fn remove(&mut self, slot: u32) -> T {
+        self.vacant.push(slot);
+        self.cell(slot).take().expect("the slot is occupied")
+    }
+
+    fn cell(&mut self, slot: u32) -> &mut Option<T> {
+        &mut Arc::make_mut(&mut self.pages[slot as usize / PAGE])[slot as usize % PAGE]
+    }
+
+    /// Every slot's number is below this.
+    pub fn capacity(&self) -> usize {
+        self.pages.len() * PAGE
+    }
+
+    pub fn count(&self) -> usize {
+        self.capacity() - self.vacant.len()
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (u32, &T)> {
+        let cells = self.pages.iter().flat_map(|page| page.iter());
+        cells.zip(0..).filter_map(|(cell, slot)| Some((slot, cell.as_ref()?)))
+    }
+}
+
+impl<T> Index<u32> for Slots<T> {
+    type Output = T;
+
+    fn index(&self, slot: u32) -> &T {
+        self.pages[slot as usize / PAGE][slot as usize % PAGE].as_ref().expect("the slot is occupied")
+    }
+}
+
+impl<T: Clone> IndexMut<u32> for Slots<T> {
+    fn index_mut(&mut self, slot: u32) -> &mut T {
+        self.cell(slot).as_mut().expect("the slot is occupied")
+    }
+}
+
+const SHARDS: usize = 32;
+
+/// A hash table of values whose hashes the caller supplies.
+#[derive(Clone)]
+pub struct Table<T> {
+    shards: [Option<Arc<Shard<T>>>; SHARDS],
+    count: usize,
+}
+
+type Shard<T> = HashTable<(u64, T)>;
+
+/// The table itself uses a hash's lowest and highest bits.
+fn shard_of(hash: u64) -> usize {
+    (hash >> 40) as usize % SHARDS
+}
+
+impl<T> Default for Table<T> {
+    fn default() -> Self {
+        Self { shards: [const { None }; SHARDS], count: 0 }
+    }
+}
+
+impl<T: Clone> Table<T> {
+    pub fn find(&self, hash: u64, is_it: impl Fn(&T) -> bool) -> Option<&T> {
+        let shard = self.shards[shard_of(hash)].as_ref()?;
+        shard.find(hash, |(known, value)| *known == hash && is_it(value)).map(|(_, value)| value)
+    }
+
+    pub fn find_mut(&mut self, hash: u64, is_it: impl Fn(&T) -> bool) -> Option<&mut T> {
+        self.shard(hash).find_mut(hash, |(known, value)| *known == hash && is_it(value)).map(|(_, value)| value)
+    }
+
+    /// The value must not be there yet.
+    pub fn add(&mut self, hash: u64, value: T) {
+        self.count += 1;
+        self.shard(hash).insert_unique(hash, (hash, value), |(hash, _)| *hash);
+    }
+
+    pub fn remove(&mut self, hash: u64, is_it: impl Fn(&T) -> bool) -> Option<T> {
+        self.find(hash, &is_it)?;
+        self.count -= 1;
+        let entry = self.shard(hash).find_entry(hash, |(known, value)| *known == hash && is_it(value));
+        Some(entry.ok()?.remove().0.1)
+    }
+
+    fn shard(&mut self, hash: u64) -> &mut Shard<T> {
+        Arc::make_mut(self.shards[shard_of(hash)].get_or_insert_default())
+    }
+
+    pub fn count(&self) -> usize {
+        self.count
+    }
+
+    /// In no meaningful order.
+    pub fn iter(&self) -> impl Iterator<Item = &T> {
+        self.shards.iter().flatten().flat_map(|shard| shard.iter()).map(|(_, value)| value)
+    }
+}
+
+/// Lists of values under hashed keys. Keys can collide, so a list holds candidates, which the caller checks.
+#[derive(Clone)]
+pub struct Postings<T>(Table<SmallVec<[T; 2]>>);
+
+impl<T> Default for Postings<T> {
+    fn default() -> Self {
+        Self(Table::default())
+    }
+}
+
+impl<T: Clone + PartialEq> Postings<T> {
+    pub fn get(&self, key: u64) -> &[T] {
+        self.0.find(key, |_| true).map_or(&[], |list| list)
+    }
+
+    pub fn add(&mut self, key: u64, value: T) {
+        match self.0.find_mut(key, |_| true) {
+            Some(list) => list.push(value),
+            None => self.0.add(key, SmallVec::from_elem(value, 1)),
+        }
+    }
+
+    pub fn remove(&mut self, key: u64, value: &T) {
+        let Some(at) = self.get(key).iter().position(|known| known == value) else { return };
+        let list = self.0.find_mut(key, |_| true).expect("the list was just read");
+        list.swap_remove(at);
+        if list.is_empty() {
+            self.0.remove(key, |_| true);
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.count() == 0
+    }
+}
+
+/// A set of slot numbers.
+#[derive(Clone, Default)]
+pub struct SlotSet(Arc<Vec<u64>>);
+
+impl SlotSet {
+    pub fn set(&mut self, slot: u32, is_member: bool) {
+        let (words, word) = (Arc::make_mut(&mut self.0), slot as usize / 64);
+        if word >= words.len() {
+            words.resize(word + 1, 0);
+        }
+        words[word] = words[word] & !(1 << (slot % 64)) | u64::from(is_member) << (slot % 64);
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = u32> {
+        self.0.iter().zip(0..).flat_map(|(word, at)| ones(*word).map(move |bit| at * 64 + bit))
+    }
+}
+
+/// The positions of the set bits, lowest first.
+pub fn ones(mut word: u64) -> impl Iterator<Item = u32> {
+    std::iter::from_fn(move || {
+        let bit = (word != 0).then(|| word.trailing_zeros())?;
+        word &= word - 1;
+        Some(bit)
+    })
+}

@@ -1,0 +1,243 @@
+//! The state of a cluster. Events change it in place; a clone is a snapshot that shares its storage.
+
+mod admission;
+mod cohorts;
+mod cow;
+mod label_index;
+mod named;
+mod nodes;
+mod pods;
+mod storage;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::num::NonZeroU32;
+use std::sync::Arc;
+
+pub use cohorts::{Cohort, Member};
+pub use cow::ones;
+pub use label_index::SelectorIndex;
+pub use named::Named;
+pub use nodes::{NodeSlot, Usage};
+pub use storage::Storage;
+
+use crate::model::*;
+use cohorts::Cohorts;
+use cow::{Postings, SlotSet, Slots, Table};
+use label_index::SubjectIndex;
+
+/// A pod's slot. It depends on the order of events, so it must never break a tie.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct PodId(u32);
+
+/// A node's slot. It depends on the order of events, so it must never break a tie.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct NodeId(NonZeroU32);
+
+impl PodId {
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+impl NodeId {
+    fn new(slot: u32) -> Self {
+        Self(NonZeroU32::MIN.saturating_add(slot))
+    }
+
+    pub fn index(self) -> usize {
+        self.0.get() as usize - 1
+    }
+}
+
+const WORKLOAD_KINDS: usize = WorkloadKind::StatefulSet as usize + 1;
+
+#[derive(Clone, Default)]
+pub struct Store {
+    pub notes: Notes,
+    pub census: Census,
+    pub storage: Storage,
+    pub machines: Named<Machine>,
+    pub namespaces: Named<Namespace>,
+    pub budgets: Named<Budget>,
+    pub services: Named<Service>,
+    pub limit_ranges: Named<LimitRange>,
+    pub priority_classes: Named<PriorityClass>,
+    pub runtime_classes: Named<RuntimeClass>,
+    pub device_classes: Named<DeviceClass>,
+    workloads: [Named<Workload>; WORKLOAD_KINDS],
+    budget_index: SelectorIndex<Arc<Budget>>,
+    service_index: SelectorIndex<Arc<Service>>,
+    documents: Arc<BTreeMap<[Text; 3], Arc<Document>>>,
+    documents_version: u64,
+
+    nodes: Slots<NodeSlot>,
+    node_names: Table<u32>,
+
+    pods: Slots<Pod>,
+    pod_names: Table<PodId>,
+    unbound: SlotSet,
+    perhaps_unevaluated: SlotSet,
+    claim_users: Postings<PodId>,
+    subjects: Cohorts<Subject>,
+    subject_index: SubjectIndex,
+    /// How many label sets each namespace has.
+    pod_namespaces: Arc<BTreeMap<Text, usize>>,
+    terms: Cohorts<AffinityTerm>,
+    /// The terms that only scores read, then those of required anti-affinity.
+    term_indexes: [SelectorIndex<u32>; 2],
+}
+
+/// What reading the input showed, besides its objects.
+#[derive(Clone, Default)]
+pub struct Notes {
+    pub warnings: Vec<String>,
+    /// Kinds that came as a list of their own, so that having none of them means that there are none.
+    pub listed_kinds: BTreeSet<Text>,
+    pub forbidden_kinds: BTreeSet<Text>,
+    /// The newest creation, heartbeat or transition time.
+    pub newest_time: Timestamp,
+}
+
+#[derive(Clone, Default)]
+pub struct Census {
+    nodes: usize,
+    pub unbound_pods: isize,
+    pub pods_with_claims: isize,
+    pods_by_controller: [isize; WORKLOAD_KINDS],
+}
+
+impl Census {
+    pub fn pods_controlled_by(&self, kind: WorkloadKind) -> isize {
+        self.pods_by_controller[kind as usize]
+    }
+
+    fn count(&mut self, pod: &Pod, change: isize) {
+        if pod.node_name.is_none() {
+            self.unbound_pods += change;
+        }
+        if pod.volumes.iter().any(|volume| volume.claim_name().is_some()) {
+            self.pods_with_claims += change;
+        }
+        if let Some(kind) = pod.traits.controller.as_ref().and_then(WorkloadKind::of) {
+            self.pods_by_controller[kind as usize] += change;
+        }
+    }
+}
+
+impl Store {
+    /// Adds the object, in place of any other of its kind and name.
+    pub fn put(&mut self, object: Object) {
+        match object {
+            Object::Pod(pod) => self.put_pod(pod),
+            Object::Node(node) => self.put_node(*node),
+            Object::Workload(workload) => drop(self.workloads[workload.kind as usize].put(*workload)),
+            Object::Machine(machine) => drop(self.machines.put(*machine)),
+            Object::Namespace(namespace) => drop(self.namespaces.put(*namespace)),
+            Object::Budget(budget) => {
+                self.remove("PodDisruptionBudget", &budget.namespace, &budget.name);
+                let budget = self.budgets.put(*budget);
+                self.budget_index.add(&budget.pods, Arc::clone(&budget));
+            }
+            Object::Service(service) => {
+                self.remove("Service", &service.namespace, &service.name);
+                self.service_index.add(&service.pods(), self.services.put(*service));
+            }
+            Object::LimitRange(range) => drop(self.limit_ranges.put(*range)),
+            Object::PriorityClass(class) => drop(self.priority_classes.put(*class)),
+            Object::RuntimeClass(class) => drop(self.runtime_classes.put(*class)),
+            Object::DeviceClass(class) => drop(self.device_classes.put(*class)),
+            Object::Claim(claim) => drop(self.storage.claims.put(*claim)),
+            Object::Volume(volume) => self.storage.put_volume(*volume),
+            Object::StorageClass(class) => drop(self.storage.classes.put(*class)),
+            Object::CsiNode(node) => drop(self.storage.csi_nodes.put(*node)),
+            Object::CsiDriver(driver) => drop(self.storage.csi_drivers.put(*driver)),
+            Object::StorageCapacity(capacity) => drop(self.storage.capacities.put(*capacity)),
+            Object::VolumeAttachment(attachment) => self.storage.put_attachment(*attachment),
+            Object::Document(document) => {
+                let key = [document.kind.clone(), document.namespace.clone(), document.name.clone()];
+                Arc::make_mut(&mut self.documents).insert(key, Arc::from(document));
+                self.documents_version += 1;
+            }
+        }
+    }
+
+    /// Removes an object by its Kubernetes kind. The namespace is ignored for a cluster-scoped kind.
+    pub fn remove(&mut self, kind: &str, namespace: &str, name: &str) {
+        match kind {
+            "Pod" => drop(self.remove_pod(namespace, name)),
+            "Node" => self.remove_node(name),
+            "Machine" => drop(self.machines.remove(namespace, name)),
+            "Namespace" => drop(self.namespaces.remove("", name)),
+            "PodDisruptionBudget" => {
+                if let Some(budget) = self.budgets.remove(namespace, name) {
+                    self.budget_index.remove(&budget.pods, &budget);
+                }
+            }
+            "Service" => {
+                if let Some(service) = self.services.remove(namespace, name) {
+                    self.service_index.remove(&service.pods(), &service);
+                }
+            }
+            "LimitRange" => drop(self.limit_ranges.remove(namespace, name)),
+            "PriorityClass" => drop(self.priority_classes.remove("", name)),
+            "RuntimeClass" => drop(self.runtime_classes.remove("", name)),
+            "DeviceClass" => drop(self.device_classes.remove("", name)),
+            "PersistentVolumeClaim" => drop(self.storage.claims.remove(namespace, name)),
+            "PersistentVolume" => self.storage.remove_volume(name),
+            "StorageClass" => drop(self.storage.classes.remove("", name)),
+            "CSINode" => drop(self.storage.csi_nodes.remove("", name)),
+            "CSIDriver" => drop(self.storage.csi_drivers.remove("", name)),
+            "CSIStorageCapacity" => drop(self.storage.capacities.remove(namespace, name)),
+            "VolumeAttachment" => self.storage.remove_attachment(name),
+            _ => match WorkloadKind::from_name(kind) {
+                Some(kind) => drop(self.workloads[kind as usize].remove(namespace, name)),
+                None => {
+                    Arc::make_mut(&mut self.documents).remove(&[kind, namespace, name].map(Text::new));
+                    self.documents_version += 1;
+                }
+            },
+        }
+    }
+
+    pub fn workloads(&self, kind: WorkloadKind) -> &Named<Workload> {
+        &self.workloads[kind as usize]
+    }
+
+    /// The built-in workload that an owner reference names.
+    pub fn workload(&self, namespace: &str, owner: &Owner) -> Option<&Workload> {
+        self.workloads(WorkloadKind::of(owner)?).get(namespace, &owner.name)
+    }
+
+    /// Whether the lack of an object of this kind means that it does not exist, rather than that it was left out.
+    pub fn knows_workloads(&self, kind: WorkloadKind) -> bool {
+        self.notes.listed_kinds.contains(kind.name()) || self.workloads(kind).iter().any(|known| !known.is_unapplied)
+    }
+
+    /// Visits the budgets that select a pod, in no meaningful order.
+    pub fn for_budgets_selecting<'a>(&'a self, subject: &Subject, mut visit: impl FnMut(&'a Budget)) {
+        self.budget_index.for_candidates(subject, |budget| {
+            if self.selects(&budget.pods, subject) {
+                visit(budget);
+            }
+        });
+    }
+
+    /// Visits the services that select a pod, in no meaningful order.
+    pub fn for_services_selecting<'a>(&'a self, subject: &Subject, mut visit: impl FnMut(&'a Service)) {
+        self.service_index.for_candidates(subject, |service| {
+            if service.selector.iter().all(|(key, value)| subject.labels().get(key) == Some(value)) {
+                visit(service);
+            }
+        });
+    }
+
+    /// By kind, namespace and name.
+    pub fn documents(&self) -> impl Iterator<Item = &Document> {
+        self.documents.values().map(|document| &**document)
+    }
+
+    /// Changes whenever the documents do.
+    pub fn documents_version(&self) -> u64 {
+        self.documents_version
+    }
+}

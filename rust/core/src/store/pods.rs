@@ -1,0 +1,179 @@
+//! Pods, and the indexes that find them.
+
+use std::sync::Arc;
+
+use super::{Cohort, Member, PodId, Store};
+use crate::model::*;
+
+impl Store {
+    pub fn pod(&self, id: PodId) -> &Pod {
+        &self.pods[id.0]
+    }
+
+    pub fn pod_id(&self, namespace: &str, name: &str) -> Option<PodId> {
+        let key = (namespace, name);
+        self.pod_names.find(fingerprint(&key), |id| self.pod(*id).sort_key() == key).copied()
+    }
+
+    /// In no meaningful order.
+    pub fn pods(&self) -> impl Iterator<Item = (PodId, &Pod)> {
+        self.pods.iter().map(|(slot, pod)| (PodId(slot), pod))
+    }
+
+    /// The pods without a node, in no meaningful order.
+    pub fn unbound_pods(&self) -> impl Iterator<Item = PodId> {
+        self.unbound.iter().map(PodId)
+    }
+
+    pub fn pod_count(&self) -> usize {
+        self.pods.count()
+    }
+
+    /// Every [`PodId::index`] is below this.
+    pub fn pod_capacity(&self) -> usize {
+        self.pods.capacity()
+    }
+
+    /// The namespaces that have pods, in order.
+    pub fn pod_namespaces(&self) -> impl ExactSizeIterator<Item = &Text> {
+        self.pod_namespaces.keys()
+    }
+
+    pub fn claim_users(&self, namespace: &str, claim: &str) -> impl Iterator<Item = PodId> {
+        self.claim_users.get(fingerprint(&(namespace, claim))).iter().copied()
+    }
+
+    /// The pods with a constraint that cannot be evaluated, in no meaningful order.
+    pub fn unevaluated_pods(&self) -> impl Iterator<Item = (&Pod, Text)> {
+        let pods = self.perhaps_unevaluated.iter().map(|slot| &self.pods[slot]);
+        pods.filter_map(|pod| Some((pod, self.unevaluated_constraint(pod)?)))
+    }
+
+    /// What the pod asks for that kscale cannot evaluate, in words.
+    pub fn unevaluated_constraint(&self, pod: &Pod) -> Option<Text> {
+        pod.traits.unevaluated.clone().or_else(|| {
+            let is_served = |name: &Text| {
+                name.starts_with("deviceclass.resource.kubernetes.io/")
+                    || self.device_classes.iter().any(|class| class.serves_resource.as_ref() == Some(name))
+            };
+            let (name, _) = pod.demand.requests.extended().iter().find(|(name, _)| is_served(name))?;
+            Some(format!("{name}, which a DeviceClass serves").into())
+        })
+    }
+
+    pub fn selects(&self, selector: &PodSelector, subject: &Subject) -> bool {
+        selector.labels.matches(subject.labels()) && self.selects_namespace(selector, subject.namespace())
+    }
+
+    fn selects_namespace(&self, selector: &PodSelector, name: &Text) -> bool {
+        selector.namespaces.contains(name)
+            || selector.namespace_selector.as_ref().is_some_and(|wanted| {
+                wanted.is_empty()
+                    || match self.namespaces.named(name) {
+                        Some(namespace) => wanted.matches(&namespace.labels),
+                        None => (wanted.0.iter())
+                            .all(|rule| rule.accepts((rule.key == well_known::NAMESPACE_NAME).then_some(name))),
+                    }
+            })
+    }
+
+    /// Visits the pods that the selector matches, bound or not, a label set at a time.
+    pub fn for_selected<'a>(&'a self, selector: &PodSelector, mut visit: impl FnMut(&'a Cohort<Subject>)) {
+        let mut search = |namespace: &Text| {
+            for slot in self.subject_index.candidates(namespace, &selector.labels) {
+                let cohort = &self.subjects.slots[slot];
+                if cohort.part.namespace() == namespace && selector.labels.matches(cohort.part.labels()) {
+                    visit(cohort);
+                }
+            }
+        };
+        match selector.namespace_selector {
+            None => selector.namespaces.iter().for_each(search),
+            Some(_) => {
+                self.pod_namespaces().filter(|name| self.selects_namespace(selector, name)).for_each(&mut search)
+            }
+        }
+    }
+
+    /// Visits the affinity terms that select this pod, among the required anti-affinity terms or among the others.
+    pub fn for_terms_selecting<'a>(
+        &'a self,
+        subject: &Subject,
+        repelling: bool,
+        mut visit: impl FnMut(&'a Shared<AffinityTerm>),
+    ) {
+        self.term_indexes[usize::from(repelling)].for_candidates(subject, |slot| {
+            let term = &self.terms.slots[*slot].part;
+            if self.selects(&term.pods, subject) {
+                visit(term);
+            }
+        });
+    }
+
+    /// The pods that have this term, bound or not: once for each time that they have it.
+    pub fn holders_of(&self, term: &Shared<AffinityTerm>) -> &[Member] {
+        self.terms.find(term).map_or(&[], |slot| &self.terms.slots[slot].members)
+    }
+
+    pub(super) fn put_pod(&mut self, pod: Pod) {
+        self.remove_pod(pod.namespace(), &pod.name);
+        if pod.phase == Phase::Finished {
+            return;
+        }
+        let id = PodId(self.pods.insert(pod));
+        let node = self.attach(id);
+        let pod = &self.pods[id.0];
+        self.pod_names.add(fingerprint(&pod.sort_key()), id);
+        self.census.count(pod, 1);
+        if node.is_none() {
+            self.unbound.set(id.0, true);
+        }
+        if pod.traits.unevaluated.is_some() || !pod.demand.requests.extended().is_empty() {
+            self.perhaps_unevaluated.set(id.0, true);
+        }
+        for claim in pod.volumes.iter().filter_map(PodVolume::claim_name) {
+            self.claim_users.add(fingerprint(&(pod.namespace().as_str(), claim.as_str())), id);
+        }
+
+        let member = Member { pod: id, node, is_terminating: pod.is_terminating() };
+        if let Some(slot) = self.subjects.join(&pod.subject, member) {
+            self.subject_index.add(&pod.subject, slot);
+            *Arc::make_mut(&mut self.pod_namespaces).entry(pod.namespace().clone()).or_default() += 1;
+        }
+        for term in &pod.pod_rules.terms {
+            if let Some(slot) = self.terms.join(term, member) {
+                self.term_indexes[usize::from(term.role == TermRole::RequiredAntiAffinity)].add(&term.pods, slot);
+            }
+        }
+    }
+
+    pub fn remove_pod(&mut self, namespace: &str, name: &str) -> Option<Pod> {
+        let id = self.pod_id(namespace, name)?;
+        self.pod_names.remove(fingerprint(&(namespace, name)), |known| *known == id);
+        let pod = self.pods.remove(id.0);
+        self.census.count(&pod, -1);
+        self.perhaps_unevaluated.set(id.0, false);
+        match &pod.node_name {
+            Some(node) => self.detach(id, node),
+            None => self.unbound.set(id.0, false),
+        }
+        for claim in pod.volumes.iter().filter_map(PodVolume::claim_name) {
+            self.claim_users.remove(fingerprint(&(namespace, claim.as_str())), &id);
+        }
+
+        if let Some(slot) = self.subjects.leave(&pod.subject, id) {
+            self.subject_index.remove(&pod.subject, slot);
+            let namespaces = Arc::make_mut(&mut self.pod_namespaces);
+            match namespaces.get_mut(namespace) {
+                Some(label_sets @ 2..) => *label_sets -= 1,
+                _ => drop(namespaces.remove(namespace)),
+            }
+        }
+        for term in &pod.pod_rules.terms {
+            if let Some(slot) = self.terms.leave(term, id) {
+                self.term_indexes[usize::from(term.role == TermRole::RequiredAntiAffinity)].remove(&term.pods, &slot);
+            }
+        }
+        Some(pod)
+    }
+}
