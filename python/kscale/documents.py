@@ -1,0 +1,96 @@
+"""Objects of the rare kinds, which the engine hands over as JSON for Python to interpret."""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Annotated, Any, TypeVar
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+from pydantic.alias_generators import to_camel
+
+from kscale.errors import InputError
+from kscale.syntax import MAX_COUNT
+from kscale.validation import first_problem
+
+# The origin that the engine gives an object that came in a watch event.
+EVENT_ORIGIN = "events"
+
+_PLACEHOLDER = re.compile(r"\$\{[^}]*\}+")
+
+
+def _refuse_placeholder(value: object) -> object:
+    if isinstance(value, str) and (placeholder := _PLACEHOLDER.search(value)):
+        raise ValueError(f"{placeholder[0]} was never expanded; run the file through clusterctl or envsubst first")
+    return value
+
+
+def _as_text(value: object) -> object:
+    # Hand-written YAML leaves numbers, booleans and empty values unquoted.
+    if isinstance(value, bool | int | float):
+        return json.dumps(value)
+    return "" if value is None else _refuse_placeholder(value)
+
+
+Text = Annotated[str, BeforeValidator(_as_text)]
+Count = Annotated[int, Field(ge=0, le=MAX_COUNT, strict=True), BeforeValidator(_refuse_placeholder)]
+
+
+class Schema(BaseModel):
+    """The fields of an object that kscale reads. As in Kubernetes, null is the same as absent."""
+
+    model_config = ConfigDict(frozen=True, alias_generator=to_camel)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _drop_nulls(cls, fields: Any) -> Any:
+        if isinstance(fields, dict):
+            return {key: value for key, value in fields.items() if value is not None}
+        return fields
+
+
+SchemaT = TypeVar("SchemaT", bound=Schema)
+
+
+@dataclass(frozen=True)
+class Document:
+    origin: str
+    kind: str
+    namespace: str
+    name: str
+    body: dict[str, Any]
+
+    def read(self, schema: type[SchemaT], warnings: list[str]) -> SchemaT | None:
+        """A malformed field is an error in a file. In a watch event it is a warning, and the object is left out."""
+        try:
+            return schema.model_validate(self.body)
+        except ValidationError as error:
+            path, problem = first_problem(error)
+        field = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in path).removeprefix(".")
+        message = f"{self.kind} {self.namespace or 'default'}/{self.name}: {field}: {problem}"
+        if self.origin != EVENT_ORIGIN:
+            raise InputError(f"{self.origin}: {message}")
+        warnings.append(f"{message}; the object is ignored")
+        return None
+
+
+class Documents:
+    """One version of a cluster's documents. It hashes by identity, so what is derived from it can be cached."""
+
+    def __init__(self, version: int, texts: Iterable[tuple[str, str]]) -> None:
+        self.version = version
+        self._by_kind: defaultdict[str, dict[tuple[str, str], Document]] = defaultdict(dict)
+        for origin, text in texts:
+            body = json.loads(text)
+            metadata = body.get("metadata") or {}
+            kind, namespace, name = body["kind"], str(metadata.get("namespace") or ""), str(metadata.get("name") or "")
+            self._by_kind[kind][namespace, name] = Document(origin, kind, namespace, name, body)
+
+    def of_kind(self, kind: str) -> Iterable[Document]:
+        return self._by_kind.get(kind, {}).values()
+
+    def find(self, kind: str, namespace: str, name: str) -> Document | None:
+        """A manifest that names no namespace is found in any."""
+        documents = self._by_kind.get(kind, {})
+        return documents.get((namespace, name)) or documents.get(("", name))

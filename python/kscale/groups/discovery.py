@@ -1,0 +1,43 @@
+"""Finds a cluster's groups: those of Cluster API, or else the pools that its nodes' labels reveal."""
+
+from dataclasses import replace
+from functools import lru_cache
+
+from kscale.cluster import Cluster
+from kscale.documents import Documents
+from kscale.groups import cluster_api
+from kscale.groups.inferred import PoolBounds, infer_groups
+from kscale.groups.priorities import with_priorities
+from kscale.groups.spec import Discovery
+from kscale.options import Options
+
+# Each step is cached on its inputs, so deciding again after pod events validates nothing.
+_cached = lru_cache(maxsize=8)
+_infer_groups = _cached(infer_groups)
+_with_priorities = _cached(with_priorities)
+
+
+def discover(cluster: Cluster, options: Options) -> Discovery:
+    documents = cluster._documents()
+    if cluster_api.is_in_use(documents):
+        node_clusters = frozenset(cluster._engine.node_clusters())
+        discovery = _cluster_api_groups(documents, node_clusters, options.node_group_auto_discovery, options.nodes)
+    else:
+        discovery = _infer_groups(tuple(cluster._engine.pools()), options.nodes)
+    if "priority" in options.expander:
+        return _with_priorities(discovery, documents, options.namespace)
+    return discovery
+
+
+@_cached
+def _cluster_api_groups(
+    documents: Documents,
+    node_clusters: frozenset[tuple[str, str]],
+    auto_discovery: tuple[str, ...],
+    pool_bounds: PoolBounds,
+) -> Discovery:
+    discovery = cluster_api.find_groups(documents, node_clusters, auto_discovery)
+    if not pool_bounds:
+        return discovery
+    unused = "--nodes has no effect on Cluster API groups, whose bounds are in their annotations"
+    return replace(discovery, warnings=(*discovery.warnings, unused))

@@ -1,0 +1,67 @@
+"""Node groups as configuration states them. The fields are those of the engine's `GroupSpec`."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+Effect = Literal["NoSchedule", "PreferNoSchedule", "NoExecute"]
+
+
+@dataclass(frozen=True)
+class Taint:
+    key: str
+    value: str
+    effect: Effect
+
+
+@dataclass(frozen=True)
+class Declared:
+    """What a group says of its nodes. What its real nodes show takes precedence."""
+
+    capacity: Mapping[str, str] = field(default_factory=dict)
+    labels: Mapping[str, str] = field(default_factory=dict)
+    taints: Sequence[Taint] = ()
+    attach_limits: Mapping[str, int] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class MachineOwner:
+    kind: str
+    namespace: str
+    name: str
+    is_outdated: bool = False
+
+
+@dataclass(frozen=True)
+class Members:
+    """How a group's nodes are recognised."""
+
+    machine_owners: Sequence[MachineOwner] = ()
+    provider_ids: Sequence[str] = ()
+    pool: str | None = None
+
+
+@dataclass(frozen=True)
+class GroupSpec:
+    name: str
+    min_size: int
+    max_size: int
+    members: Members
+    target: int | None = None
+    declared: Declared = field(default_factory=Declared)
+    hourly_price: float | None = None
+    priority: int | None = None
+    is_rolling_out: bool = False
+    utilization_threshold: float | None = None
+    gpu_utilization_threshold: float | None = None
+    max_node_provision_seconds: int | None = None
+    max_node_startup_seconds: int | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Discovery:
+    """The groups of a cluster. It hashes by identity, so what is derived from it can be cached."""
+
+    groups: tuple[GroupSpec, ...]
+    warnings: tuple[str, ...]
+    assumed_bounds: frozenset[str] = frozenset()

@@ -1,0 +1,5 @@
+"""The questions that can be put to a cluster."""
+
+from kscale.planning.questions import explain, plan
+
+__all__ = ["explain", "plan"]

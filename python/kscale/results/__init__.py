@@ -1,0 +1,7 @@
+"""Typed, immutable views of what the engine decided."""
+
+from kscale.results.explanations import NodeOutcome, PodOutcome, Verdict
+from kscale.results.plan import Plan
+from kscale.results.sections import Summary
+
+__all__ = ["NodeOutcome", "Plan", "PodOutcome", "Summary", "Verdict"]

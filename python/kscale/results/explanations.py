@@ -1,0 +1,72 @@
+"""Answers about one pod or one node."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from kscale.results.record import Record
+from kscale.results.sections import Kept
+
+
+@dataclass(frozen=True)
+class Verdict(Record):
+    """What the scheduler's filters say of one pod, on the nodes that exist now."""
+
+    pod: str
+    feasible: tuple[str, ...]
+    """The nodes that pass every filter."""
+    message: str | None
+    """The scheduler's message, when no node fits."""
+    rejected: Mapping[str, tuple[str, ...]]
+    """The reasons of every other node."""
+    warnings: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class GroupRefusal(Record):
+    """Why a new node of this group would not help."""
+
+    node_group: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class PodOutcome(Record):
+    """What a plan does with one pod. `node` is where it is now, and `node_group` is that of its destination."""
+
+    pod: str
+    workload: str
+    state: Literal["bound", "moved", "placed", "unschedulable", "gated", "expendable", "terminating"]
+    node: str | None
+    destination: str | None
+    destination_kind: Literal["existing", "upcoming", "new"] | None
+    node_group: str | None
+    message: str | None
+    node_groups: tuple[GroupRefusal, ...] = field(metadata={"record": GroupRefusal})
+
+
+@dataclass(frozen=True)
+class ResidentPod(Record):
+    """A pod of a node, and what a drain would do with it."""
+
+    pod: str
+    workload: str
+    requests: Mapping[str, str]
+    fate: Literal["moves", "movable", "ignored", "blocks"]
+    destination: str | None
+    message: str | None
+
+
+@dataclass(frozen=True)
+class NodeOutcome(Record):
+    """What a plan does with one node."""
+
+    node: str
+    node_group: str | None
+    removed: bool
+    kept: Kept | None = field(metadata={"record": Kept})
+    utilization: float | None
+    threshold: float | None
+    allocatable: Mapping[str, str]
+    requested: Mapping[str, str]
+    pods: tuple[ResidentPod, ...] = field(metadata={"record": ResidentPod})

@@ -1,0 +1,125 @@
+"""A finished plan. It stays in the engine, and each part is converted when it is first read."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from types import MappingProxyType
+from typing import Any, TypeVar
+
+from kscale import _core
+from kscale.engine import engine_errors
+from kscale.results.explanations import NodeOutcome, PodOutcome
+from kscale.results.record import Record
+from kscale.results.sections import (
+    Cost,
+    FutureNode,
+    Kept,
+    NodeGroup,
+    ScaleDown,
+    ScaleUp,
+    Summary,
+    Timings,
+    Unschedulable,
+    Workload,
+)
+
+RecordT = TypeVar("RecordT", bound=Record)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Plan:
+    """Which groups grow, which nodes can go, and why the others stay."""
+
+    _engine: _core.Plan
+    _input_warnings: tuple[str, ...]
+    _groups_with_assumed_bounds: frozenset[str]
+    timings: Timings
+
+    @cached_property
+    def scale_up(self) -> tuple[ScaleUp, ...]:
+        return self._records("scaleUp", ScaleUp)
+
+    @cached_property
+    def new_nodes(self) -> tuple[FutureNode, ...]:
+        return self._records("newNodes", FutureNode)
+
+    @cached_property
+    def upcoming_nodes(self) -> tuple[FutureNode, ...]:
+        """Nodes that were asked for before this plan, and have yet to start."""
+        return self._records("upcomingNodes", FutureNode)
+
+    @cached_property
+    def scale_down(self) -> tuple[ScaleDown, ...]:
+        """All of these can be removed together, in this order."""
+        return self._records("scaleDown", ScaleDown)
+
+    @cached_property
+    def placements(self) -> Mapping[str, str]:
+        """The final node of every pending pod that gets one and every pod that must move, in the order placed."""
+        return MappingProxyType(self._section("placements"))
+
+    @cached_property
+    def unschedulable(self) -> tuple[Unschedulable, ...]:
+        return self._records("unschedulable", Unschedulable)
+
+    @cached_property
+    def kept(self) -> tuple[Kept, ...]:
+        """Every node that is not in `scale_down`."""
+        return self._records("kept", Kept)
+
+    @cached_property
+    def workloads(self) -> tuple[Workload, ...]:
+        """The pending pods by workload, largest first."""
+        return self._records("workloads", Workload)
+
+    @cached_property
+    def node_groups(self) -> tuple[NodeGroup, ...]:
+        assumed = self._groups_with_assumed_bounds
+        groups = self._section("nodeGroups")
+        return tuple(NodeGroup._from_json(group | {"boundsAssumed": group["name"] in assumed}) for group in groups)
+
+    @cached_property
+    def cost(self) -> Cost:
+        return Cost._from_json(self._section("cost"))
+
+    @cached_property
+    def summary(self) -> Summary:
+        return Summary._from_json(self._section("summary"))
+
+    @cached_property
+    def warnings(self) -> tuple[str, ...]:
+        return (*self._input_warnings, *self._section("warnings"))
+
+    def pod(self, name: str) -> PodOutcome:
+        """What becomes of the pod `namespace/name`, and why."""
+        with engine_errors():
+            return PodOutcome._from_json(json.loads(self._engine.pod(name)))
+
+    def node(self, name: str) -> NodeOutcome:
+        """Whether this node goes, and what holds it if not."""
+        with engine_errors():
+            return NodeOutcome._from_json(json.loads(self._engine.node(name)))
+
+    def to_json(self) -> dict[str, Any]:
+        """What `kscale plan -o json` prints, as plain dicts and lists."""
+        keys = ("scaleUp", "newNodes", "scaleDown", "placements", "unschedulable", "kept", "upcomingNodes", "workloads")
+        return {
+            **{key: self._section(key) for key in keys},
+            "nodeGroups": [group.to_json() for group in self.node_groups],
+            "cost": self.cost.to_json(),
+            "summary": self.summary.to_json(),
+            "warnings": list(self.warnings),
+            "timings": self.timings.to_json(),
+        }
+
+    def __repr__(self) -> str:
+        added, removed = sum(step.added for step in self.scale_up), len(self.scale_down)
+        return f"Plan(nodes_added={added}, nodes_removed={removed}, unschedulable={len(self.unschedulable)})"
+
+    def _section(self, key: str) -> Any:
+        with engine_errors():
+            return json.loads(self._engine.section(key))
+
+    def _records(self, key: str, record: type[RecordT]) -> tuple[RecordT, ...]:
+        return tuple(map(record._from_json, self._section(key)))

@@ -1,0 +1,57 @@
+"""The base of the frozen dataclasses that mirror the engine's JSON."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import Field, fields
+from functools import cache
+from types import MappingProxyType
+from typing import Any, ClassVar, Self
+
+
+class Record:
+    """A field's JSON key is its name in camel case.
+
+    In a field's metadata, `key` gives another, and `record` the class of the objects that it holds.
+    """
+
+    __dataclass_fields__: ClassVar[dict[str, Field[Any]]]
+
+    def to_json(self) -> dict[str, Any]:
+        """Plain dicts and lists, under the keys of `-o json`."""
+        return {key: _thawed(getattr(self, name)) for name, key, _ in self._layout()}
+
+    @classmethod
+    def _from_json(cls, data: Mapping[str, Any]) -> Self:
+        return cls(**{name: _frozen(data[key], record) for name, key, record in cls._layout()})
+
+    @classmethod
+    @cache
+    def _layout(cls) -> list[tuple[str, str, type["Record"] | None]]:
+        return [
+            (field.name, field.metadata.get("key", _camel_case(field.name)), field.metadata.get("record"))
+            for field in fields(cls)
+        ]
+
+
+def _camel_case(name: str) -> str:
+    return re.sub("_(.)", lambda match: match[1].upper(), name)
+
+
+def _frozen(value: Any, record: type[Record] | None) -> Any:
+    if isinstance(value, list):
+        return tuple(_frozen(item, record) for item in value)
+    if not isinstance(value, dict):
+        return value
+    if record:
+        return record._from_json(value)
+    return MappingProxyType({key: _frozen(item, None) for key, item in value.items()})
+
+
+def _thawed(value: Any) -> Any:
+    if isinstance(value, Record):
+        return value.to_json()
+    if isinstance(value, tuple):
+        return [_thawed(item) for item in value]
+    if isinstance(value, MappingProxyType):
+        return {key: _thawed(item) for key, item in value.items()}
+    return value

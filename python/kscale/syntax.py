@@ -1,0 +1,63 @@
+"""The small notations of Cluster Autoscaler's flags and annotations. Each parser raises ValueError."""
+
+import math
+import re
+from datetime import timedelta
+
+_SECONDS = {"ns": 1e-9, "us": 1e-6, "\u00b5s": 1e-6, "\u03bcs": 1e-6, "ms": 1e-3, "s": 1, "m": 60, "h": 3600}
+_DURATION_PART = re.compile(rf"([0-9]+(?:\.[0-9]*)?|\.[0-9]+)({'|'.join(_SECONDS)})")
+_DURATION = re.compile(rf"\+?(?:0|(?:{_DURATION_PART.pattern})+)")
+# Go counts nanoseconds in 63 bits.
+_MAX_DURATION_SECONDS = 2**63 / 1e9
+
+MAX_COUNT = 2**31 - 1
+
+
+def parse_duration(text: str) -> timedelta:
+    """A Go duration that is not negative, such as `90s` or `1h30m`."""
+    if not _DURATION.fullmatch(text):
+        raise ValueError(f"{text!r} is not a duration such as 90s, 10m or 1h30m")
+    seconds = sum(float(number) * _SECONDS[unit] for number, unit in _DURATION_PART.findall(text))
+    if seconds > _MAX_DURATION_SECONDS:
+        raise ValueError(f"{text!r} is too long a duration")
+    return timedelta(seconds=seconds)
+
+
+def parse_boolean(text: str) -> bool:
+    if text.lower() in ("true", "t", "1"):
+        return True
+    if text.lower() in ("false", "f", "0"):
+        return False
+    raise ValueError(f"{text!r} is neither true nor false")
+
+
+def parse_count(text: str) -> int:
+    if not re.fullmatch(r"\+?[0-9]{1,10}", text) or int(text) > MAX_COUNT:
+        raise ValueError(f"{text!r} is not a whole number from 0 to {MAX_COUNT}")
+    return int(text)
+
+
+def parse_amount(text: str) -> float:
+    """A finite number that is not negative."""
+    try:
+        amount = float(text)
+    except ValueError:
+        amount = math.nan
+    if not 0 <= amount < math.inf:
+        raise ValueError(f"{text!r} is not a number of 0 or more")
+    return amount
+
+
+def parse_share(text: str) -> float:
+    if (share := parse_amount(text)) > 1:
+        raise ValueError(f"{text!r} is not a share from 0 to 1")
+    return share
+
+
+def parse_auto_discovery(text: str) -> dict[str, str]:
+    """The conditions of `clusterapi:namespace=a,clusterName=b,label=c`."""
+    provider, colon, conditions = text.partition(":")
+    pairs = [condition.split("=") for condition in conditions.split(",") if condition]
+    if provider != "clusterapi" or not colon or any(len(pair) != 2 or not pair[0] for pair in pairs):
+        raise ValueError(f"{text!r} is not of the form clusterapi:KEY=VALUE,KEY=VALUE")
+    return {pair[0]: pair[1] for pair in pairs}

@@ -1,0 +1,20 @@
+"""What pydantic found wrong, in one line."""
+
+import reprlib
+
+from pydantic import ValidationError
+
+_brief = reprlib.Repr()
+_brief.maxstring = 80
+
+
+def first_problem(error: ValidationError) -> tuple[tuple[int | str, ...], str]:
+    """The path to the first bad value, and what is wrong with it."""
+    first = error.errors(include_url=False)[0]
+    if first["type"] == "value_error":
+        return first["loc"], str(first["ctx"]["error"])
+    if first["type"] == "missing":
+        return first["loc"], "is missing"
+    # pydantic's wording for a nested model names the private class.
+    expected = "should be a mapping" if first["type"] == "model_type" else first["msg"].removeprefix("Input ")
+    return first["loc"], f"{_brief.repr(first['input'])} {expected}"
