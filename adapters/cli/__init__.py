@@ -1,0 +1,5 @@
+"""The `kscale` command."""
+
+from kscale.adapters.cli.entry import main
+
+__all__ = ["main"]

@@ -1,0 +1,5 @@
+import sys
+
+from kscale.adapters.cli import main
+
+sys.exit(main())

@@ -1,0 +1,82 @@
+"""What each command does."""
+
+import sys
+from collections.abc import Callable
+from typing import Any
+
+import kscale
+from kscale.adapters.cli import streams
+from kscale.adapters.cli.demo_cluster import demo_cluster
+from kscale.adapters.cli.loading import load
+from kscale.adapters.cli.request import Request
+from kscale.adapters.cli.status import Status
+from kscale.adapters.render.data import as_json, as_yaml
+from kscale.adapters.render.node import write_node
+from kscale.adapters.render.page import Page
+from kscale.adapters.render.plan import write_plan
+from kscale.adapters.render.pod import write_pod
+
+
+def plan(request: Request) -> Status:
+    decided = kscale.plan(load(request.files), request.options)
+    return _answer(request, decided, decided.to_json, lambda page: write_plan(page, decided))
+
+
+def explain_pod(name: str, request: Request) -> Status:
+    cluster = load(request.files)
+    verdict = kscale.explain(cluster, name)
+    decided = kscale.plan(cluster, request.options)
+    outcome = decided.pod(name)
+    return _answer(
+        request,
+        decided,
+        lambda: {**verdict.to_json(), "plan": outcome.to_json()},
+        lambda page: write_pod(page, outcome, verdict),
+        verdict.warnings,
+    )
+
+
+def explain_node(name: str, request: Request) -> Status:
+    decided = kscale.plan(load(request.files), request.options)
+    outcome = decided.node(name)
+    return _answer(request, decided, outcome.to_json, lambda page: write_node(page, outcome))
+
+
+def demo(request: Request) -> Status:
+    decided = kscale.plan(kscale.Cluster.from_objects(demo_cluster()), request.options)
+
+    def write(page: Page) -> None:
+        write_plan(page, decided)
+        page.heading("Ask about this example")
+        page.line("kscale demo --objects > demo.json", indent=2)
+        page.line("kscale explain node general-b-2 -f demo.json", indent=2)
+        page.line("kscale explain pod data/warehouse-0 -f demo.json", indent=2)
+
+    return _answer(request, decided, decided.to_json, write)
+
+
+def demo_objects() -> Status:
+    streams.emit(as_json({"apiVersion": "v1", "kind": "List", "items": demo_cluster()}))
+    return Status.ANSWERED
+
+
+def _answer(
+    request: Request,
+    decided: kscale.Plan,
+    data: Callable[[], dict[str, Any]],
+    write: Callable[[Page], None],
+    more_warnings: tuple[str, ...] = (),
+) -> Status:
+    warnings = list(dict.fromkeys(decided.warnings + more_warnings))
+    streams.warn(warnings, show_all=request.show_all)
+    if request.output == "table":
+        page = Page(sys.stdout, show_all=request.show_all)
+        write(page)
+        streams.emit(page.text())
+    else:
+        encode = as_json if request.output == "json" else as_yaml
+        streams.emit(encode(data() | {"warnings": warnings}))
+    if conditions := request.conditions_met(decided):
+        streams.tell("failed", f"--fail-on={','.join(conditions)}")
+        return Status.CONDITION_HOLDS
+    return Status.ANSWERED

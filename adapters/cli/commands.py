@@ -1,0 +1,120 @@
+"""The commands and their own flags. The work is imported only when one runs, which keeps `--help` quick."""
+
+from typing import Any
+
+import click
+
+import kscale
+from kscale.adapters.cli.other_flags import other_flags
+from kscale.adapters.cli.pflag import Boolean, Command, Flag
+from kscale.adapters.cli.plan_flags import plan_flags
+from kscale.adapters.cli.request import CONDITIONS, Request
+from kscale.adapters.cli.status import Status
+
+
+def _parse_conditions(text: str) -> list[str]:
+    conditions = [condition.strip() for condition in text.split(",") if condition]
+    for condition in conditions:
+        if condition not in CONDITIONS:
+            raise ValueError(f"{condition!r} is none of {', '.join(CONDITIONS)}")
+    return conditions
+
+
+_OWN = "Input and output"
+_FILES = Flag(
+    "files",
+    "-f",
+    "--filename",
+    heading=_OWN,
+    metavar="PATH",
+    multiple=True,
+    help="Kubernetes objects as JSON or YAML: a file, a folder, or - for standard input. Repeatable.",
+)
+_OBJECTS = Boolean("--objects", heading=_OWN, help="Print the example's objects instead, to try other commands on.")
+_SHARED = [
+    Flag(
+        "-o",
+        "--output",
+        heading=_OWN,
+        type=click.Choice(["table", "json", "yaml"]),
+        default="table",
+        metavar="FORMAT",
+        help="table, json or yaml. [default: table]",
+    ),
+    Boolean("show_all", "--all", heading=_OWN, help="List every row and warning, not only the first."),
+    Flag(
+        "--fail-on",
+        heading=_OWN,
+        type=_parse_conditions,
+        multiple=True,
+        metavar="CONDITION,...",
+        help=f"Exit with status 3 if the plan has any of these: {', '.join(CONDITIONS)}.",
+    ),
+    *plan_flags(),
+    *other_flags(),
+]
+_EPILOG = (
+    "Turn a boolean off with --flag=false. Cluster Autoscaler's flags for pace, connections and logging are accepted "
+    "too, and have no effect on a plan."
+)
+
+
+@click.group(
+    "kscale",
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
+    epilog="Exit status: 0 answered, 1 failed while working, 2 bad input or usage, 3 a --fail-on condition holds.",
+)
+@click.version_option(kscale.__version__, message="kscale %(version)s")
+def kscale_command() -> None:
+    """Which node groups of a Kubernetes cluster must grow, which nodes can go, and why the others stay.
+
+    \b
+      kscale demo
+      kscale plan -f dump.json
+      kscale plan -f dump.json -f new-app.yaml
+      kscale explain node NAME -f dump.json
+    """
+
+
+@kscale_command.command(cls=Command, params=[_FILES, *_SHARED], epilog=_EPILOG)
+def plan(**flags: Any) -> Status:
+    """Which groups grow, which nodes can go, and why the others stay.
+
+    \b
+      kubectl get all,nodes,ns,pdb,pv,pvc,sc,csinodes,limits -A -o json > dump.json
+      kscale plan -f dump.json
+    """
+    from kscale.adapters.cli import answers
+
+    return answers.plan(Request.from_flags(**flags))
+
+
+@kscale_command.group()
+def explain() -> None:
+    """Why a pod is pending, or why a node stays."""
+
+
+@explain.command(cls=Command, params=[_FILES, *_SHARED], epilog=_EPILOG)
+@click.argument("name", metavar="NAMESPACE/NAME")
+def pod(name: str, **flags: Any) -> Status:
+    """Why this pod is pending, or where it fits."""
+    from kscale.adapters.cli import answers
+
+    return answers.explain_pod(name if "/" in name else f"default/{name}", Request.from_flags(**flags))
+
+
+@explain.command(cls=Command, params=[_FILES, *_SHARED], epilog=_EPILOG)
+@click.argument("name")
+def node(name: str, **flags: Any) -> Status:
+    """Why this node stays, or where its pods would go."""
+    from kscale.adapters.cli import answers
+
+    return answers.explain_node(name.removeprefix("node/"), Request.from_flags(**flags))
+
+
+@kscale_command.command(cls=Command, params=[_OBJECTS, *_SHARED], epilog=_EPILOG)
+def demo(objects: bool | None, **flags: Any) -> Status:
+    """Plan for a built-in example, with no cluster."""
+    from kscale.adapters.cli import answers
+
+    return answers.demo_objects() if objects else answers.demo(Request.from_flags(files=(), **flags))

@@ -1,0 +1,64 @@
+"""Runs a command, and turns whatever goes wrong into one line and an exit status."""
+
+import os
+import sys
+from collections.abc import Sequence
+
+import click
+
+from kscale.adapters.cli.commands import kscale_command
+from kscale.adapters.cli.status import Status
+from kscale.adapters.cli.streams import tell
+from kscale.errors import InputError, OptionError
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run `kscale` with these arguments, by default the process's own, and return its exit status."""
+    try:
+        return int(_run(list(sys.argv[1:] if argv is None else argv)))
+    except KeyboardInterrupt:
+        return int(Status.INTERRUPTED)
+    except BrokenPipeError:
+        _discard_output()
+        return int(Status.PIPE_CLOSED)
+    except Exception as error:
+        if os.environ.get("KSCALE_TRACEBACK"):
+            raise
+        status, message = _diagnose(error)
+        tell("error", message)
+        return int(status)
+
+
+def _run(arguments: list[str]) -> int:
+    # Click's own main() would handle Ctrl-C and closed pipes first, and less quietly.
+    try:
+        with kscale_command.make_context("kscale", arguments) as context:
+            return int(kscale_command.invoke(context))
+    except click.exceptions.Exit as stop:
+        return stop.exit_code
+    except click.exceptions.NoArgsIsHelpError as usage:
+        usage.show()
+        return Status.BAD_INPUT
+
+
+def _diagnose(error: Exception) -> tuple[Status, str]:
+    match error:
+        case click.UsageError(ctx=context):
+            command = context.command_path if context else "kscale"
+            return Status.BAD_INPUT, f"{error.format_message()} (see `{command} --help`)"
+        case OptionError(option=option, problem=problem):
+            return Status.BAD_INPUT, f"--{option.replace('_', '-')}: {problem}"
+        case InputError():
+            return Status.BAD_INPUT, str(error)
+        case OSError():
+            _discard_output()
+            return Status.FAILED, error.strerror or str(error)
+        case MemoryError():
+            return Status.FAILED, "out of memory"
+    return Status.FAILED, f"this is a fault in kscale, and KSCALE_TRACEBACK=1 shows where: {error!r}"
+
+
+def _discard_output() -> None:
+    """Python flushes standard output once more at exit, and would complain a second time."""
+    if (stdout := sys.__stdout__) is not None and stdout is sys.stdout:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stdout.fileno())

@@ -1,0 +1,67 @@
+"""Click commands that take flags the way Cluster Autoscaler does, so that its arguments can be pasted."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import click
+
+from kscale.syntax import parse_boolean
+
+
+class Flag(click.Option):
+    """An option that is listed under a heading of the help."""
+
+    def __init__(self, *names: str, heading: str, **settings: Any) -> None:
+        super().__init__(names, **settings)
+        self.heading = heading
+
+
+class Boolean(Flag):
+    """True when bare. It takes a value only after `=`."""
+
+    def __init__(self, *names: str, **settings: Any) -> None:
+        super().__init__(*names, type=parse_boolean, metavar="BOOL", **settings)
+
+    def get_help_record(self, ctx: click.Context) -> tuple[str, str] | None:
+        record = super().get_help_record(ctx)
+        return record and (record[0].removesuffix(" BOOL"), record[1])
+
+
+class Command(click.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        return super().parse_args(ctx, list(self._respelled(ctx, args)))
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        sections = defaultdict(list)
+        for parameter in self.params:
+            if isinstance(parameter, Flag) and (record := parameter.get_help_record(ctx)):
+                sections[parameter.heading].append(record)
+        for heading, records in sections.items():
+            with formatter.section(heading):
+                formatter.write_dl(records)
+
+    def _respelled(self, ctx: click.Context, arguments: Iterable[str]) -> Iterator[str]:
+        """The arguments as Click wants them: dashes for underscores, and a value for every flag."""
+        flags = {name: flag for flag in self.params if isinstance(flag, Flag) for name in flag.opts}
+        remaining = iter(arguments)
+        bare_boolean = None
+        for argument in remaining:
+            if bare_boolean and argument.lower() in ("true", "false"):
+                raise click.UsageError(
+                    f"a boolean takes its value after an equals sign: {bare_boolean}={argument}", ctx
+                )
+            name, equals, value = argument.partition("=")
+            name = name.replace("_", "-")
+            bare_boolean = name if isinstance(flags.get(name), Boolean) and not equals else None
+            if argument == "--":
+                yield from (argument, *remaining)
+            elif name not in flags:
+                yield argument
+            elif equals:
+                yield from (name, value)
+            elif bare_boolean:
+                yield from (name, "true")
+            else:
+                following = next(remaining, None)
+                yield from (name,) if following is None else (name, following)

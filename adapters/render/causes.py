@@ -1,0 +1,100 @@
+"""Why a node stays, in words, and what would free it."""
+
+from dataclasses import dataclass
+
+from kscale.results.sections import Kept
+
+_SAFE_TO_EVICT = "cluster-autoscaler.kubernetes.io/safe-to-evict"
+
+
+@dataclass(frozen=True)
+class Cause:
+    summary: str
+    remedy: str | None = None
+    """None where staying is as it should be, or where time will settle it."""
+    is_about_group: bool = False
+
+
+_NO_PLACE = Cause(
+    "a pod fits on no other node",
+    "Lower its requests or loosen its placement rules; `kscale explain node NAME` shows what rejects it.",
+)
+
+_OF_NODES = {
+    "NotUnderutilized": Cause("busy, with requests above the threshold"),
+    "NotAutoscaled": Cause("in no autoscaled group"),
+    "CurrentlyBeingDeleted": Cause("already being deleted"),
+    "NodeStarting": Cause("still starting"),
+    "NodeGroupGrowing": Cause("in a group that grows in this plan"),
+    "NodeGroupRollingOut": Cause("in a group that is rolling out", "Let the rollout finish.", is_about_group=True),
+    "NodeGroupNeededAtMaxSize": Cause(
+        "in a group that is at its maximum while pods wait for it", "Raise the group's maximum.", is_about_group=True
+    ),
+    "NodeGroupMinSizeReached": Cause(
+        "needed for the group's minimum size",
+        "Lower the group's min-size annotation, or its MIN in --nodes.",
+        is_about_group=True,
+    ),
+    "MinimalResourceLimitExceeded": Cause(
+        "needed for a cluster-wide minimum", "Lower the minimum in --cores-total, --memory-total or --gpu-total."
+    ),
+    "ScaleDownDisabled": Cause("scale-down is turned off", "Drop --scale-down-enabled=false."),
+    "ScaleDownUnreadyDisabled": Cause("unready, and such nodes are kept", "Drop --scale-down-unready-enabled=false."),
+    "ScaleDownDisabledAnnotation": Cause(
+        "annotated to stay", "Remove the node's annotation cluster-autoscaler.kubernetes.io/scale-down-disabled."
+    ),
+    "ClusterUnhealthy": Cause(
+        "too many nodes are unready for any scaling",
+        "Repair or delete the unready nodes, or raise --max-total-unready-percentage.",
+    ),
+    "HoldsLocalVolume": Cause(
+        "the only place where a local volume can be used",
+        "If its data may be lost, annotate the node or the volume with kscale.dev/release-local-volumes=true.",
+    ),
+    "NoPlaceToMovePods": _NO_PLACE,
+}
+
+_OF_PODS = {
+    "NoPlaceToMovePods": _NO_PLACE,
+    "NotEnoughPdb": Cause(
+        "a disruption budget has no eviction left", "Add replicas, make unready pods ready, or relax the budget."
+    ),
+    "MultiplePdbs": Cause(
+        "a pod is under several disruption budgets, which the eviction API refuses",
+        "Narrow the budgets' selectors until one is left for each pod.",
+    ),
+    "NotSafeToEvictAnnotation": Cause(
+        "a pod is annotated as not safe to evict", f"Remove {_SAFE_TO_EVICT}=false from the pod template."
+    ),
+    "OnCompletion": Cause("a pod must be left to finish", f"Wait for it, or remove {_SAFE_TO_EVICT}=on-completion."),
+    "NotReplicated": Cause(
+        "a pod has no controller known to replace it",
+        f"Run it from a Deployment, StatefulSet or Job, or annotate it with {_SAFE_TO_EVICT}=true.",
+    ),
+    "ControllerNotFound": Cause(
+        "a pod's controller does not exist", "Add the controller to the input if it does exist, or delete the pod."
+    ),
+    "MinReplicasReached": Cause(
+        "a pod's controller has too few replicas", "Add replicas, or lower --min-replica-count."
+    ),
+    "UnmovableKubeSystemPod": Cause(
+        "a kube-system pod has no disruption budget",
+        "Give it a PodDisruptionBudget, or pass --skip-nodes-with-system-pods=false.",
+    ),
+    "LocalStorageRequested": Cause(
+        "a pod keeps data in a hostPath or emptyDir volume",
+        f"If the data may be lost, name the volume in the pod's annotation {_SAFE_TO_EVICT}-local-volumes.",
+    ),
+    "UnknownClaim": Cause(
+        "a pod's volume claim is not in the input", "Add the output of `kubectl get pvc,pv,storageclasses -A -o json`."
+    ),
+    "UnevaluatedConstraint": Cause(
+        "a pod has a constraint that kscale cannot evaluate", "Check where else the pod can run, and drain by hand."
+    ),
+    "NominatedToNode": Cause("a pod is about to start there, after a preemption"),
+}
+
+
+def cause_of(kept: Kept) -> Cause:
+    causes, reason = (_OF_PODS, kept.blocker.reason) if kept.blocker else (_OF_NODES, kept.reason)
+    return causes.get(reason, Cause(reason))

@@ -1,0 +1,56 @@
+"""`kscale explain pod` as a table."""
+
+from kscale.adapters.render.grouping import largest_first
+from kscale.adapters.render.page import Column, Page, Styled
+from kscale.adapters.render.words import count
+from kscale.results import PodOutcome, Verdict
+
+_REASONS_SHOWN = 10
+
+
+def write_pod(page: Page, outcome: PodOutcome, verdict: Verdict) -> None:
+    page.line((f"Pod {outcome.pod}", "bold"))
+    nodes = count(len(verdict.feasible) + len(verdict.rejected), "node")
+    fits = f"{len(verdict.feasible):,} of {nodes}: {page.names(verdict.feasible, limit=4)}"
+    page.facts(
+        [
+            ("Workload", outcome.workload),
+            ("Now", f"on {outcome.node}" if outcome.node else "pending"),
+            ("Plan", _fate(outcome)),
+            ("Fits on", fits if verdict.feasible else verdict.message or "no node"),
+        ]
+    )
+    if verdict.rejected:
+        page.heading("Nodes that reject it")
+        _write_reasons(page, "NODES", [(node, why) for node, reasons in verdict.rejected.items() for why in reasons])
+    if outcome.node_groups:
+        page.heading("Why a new node would not help")
+        _write_reasons(page, "GROUPS", [(refusal.node_group, refusal.reason) for refusal in outcome.node_groups])
+
+
+def _fate(outcome: PodOutcome) -> Styled:
+    kind = {"new": "a new node", "upcoming": "a node on its way"}.get(outcome.destination_kind or "", "a node")
+    group = f", {kind} of {outcome.node_group}" if outcome.node_group else ""
+    match outcome.state:
+        case "bound":
+            return "stays where it is"
+        case "moved":
+            return f"moves to {outcome.destination}{group}, because its node can go"
+        case "placed":
+            return f"goes to {outcome.destination}{group}", "green"
+        case "unschedulable":
+            return "stays pending" if outcome.node_groups else f"stays pending: {outcome.message}", "red"
+        case "gated":
+            return "waits for its scheduling gates, and buys no node until they are lifted"
+        case "expendable":
+            return "buys and holds no node: its priority is below --expendable-pods-priority-cutoff"
+        case "terminating":
+            return "is being deleted, and needs no place"
+
+
+def _write_reasons(page: Page, title: str, refusals: list[tuple[str, str]]) -> None:
+    by_reason = largest_first(refusals, lambda refusal: refusal[1])
+    shown = page.first(by_reason, _REASONS_SHOWN)
+    rows = [[f"{len(alike):,}", reason, page.names([name for name, _ in alike], limit=1)] for reason, alike in shown]
+    page.table([Column(title, is_number=True), Column("REASON"), Column("WHICH")], rows)
+    page.more(by_reason, shown, "reason")

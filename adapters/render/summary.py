@@ -1,0 +1,62 @@
+"""The first lines of a plan, which are all that many readers need."""
+
+from kscale.adapters.render.page import Page, Styled
+from kscale.adapters.render.words import count, hourly
+from kscale.results import Plan
+
+_HOURS_A_MONTH = 730
+
+
+def write_summary(page: Page, plan: Plan) -> None:
+    summary = plan.summary
+    size = f"{count(summary.nodes, 'node')}, {count(len(plan.node_groups), 'node group')}, {count(summary.pods, 'pod')}"
+    page.line((f"Plan for {size}", "bold"))
+    rows: list[tuple[Styled, Styled]] = [
+        ("Scale up", _scale_up(plan)),
+        ("Scale down", _scale_down(plan)),
+        ("Pending", _pending(plan)),
+        ("Cost", _cost(plan)),
+    ]
+    if plan.upcoming_nodes:
+        rows.insert(1, ("On the way", f"{count(len(plan.upcoming_nodes), 'node')}, asked for earlier"))
+    if any(kept.reason == "ClusterUnhealthy" for kept in plan.kept):
+        rows.insert(0, ("Health", ("too many nodes are unready, so nothing is scaled", "bold red")))
+    if plan.warnings:
+        rows.append(("Warnings", (f"{len(plan.warnings):,}, on standard error", "yellow")))
+    page.facts(rows)
+
+
+def _scale_up(plan: Plan) -> Styled:
+    if not plan.scale_up:
+        return "nothing"
+    added = sum(step.added for step in plan.scale_up)
+    return f"add {count(added, 'node')} to {count(len(plan.scale_up), 'group')}", "green"
+
+
+def _scale_down(plan: Plan) -> Styled:
+    if not plan.scale_down:
+        return "nothing"
+    moved = sum(removal.moved_pods for removal in plan.scale_down)
+    return f"remove {count(len(plan.scale_down), 'node')}, moving {count(moved, 'pod')}", "green"
+
+
+def _pending(plan: Plan) -> Styled:
+    pending, stuck = plan.summary.pending_pods, len(plan.unschedulable)
+    if not pending:
+        return "no pods"
+    placed = sum(load.on_existing_nodes + load.on_upcoming_nodes + load.on_new_nodes for load in plan.workloads)
+    outcomes = {"placed": placed, "unschedulable": stuck, "gated, expendable or terminating": pending - placed - stuck}
+    parts = [f"{'all' if pods == pending > 1 else f'{pods:,}'} {name}" for name, pods in outcomes.items() if pods > 0]
+    return f"{count(pending, 'pod')}: {', '.join(parts)}", "red" if stuck else ""
+
+
+def _cost(plan: Plan) -> Styled:
+    before, after, unpriced = plan.cost.before, plan.cost.after, plan.cost.unpriced_nodes
+    if not before and not after:
+        return ("unknown; give prices with --catalog FILE.csv", "dim") if unpriced else hourly(0)
+    text = f"{hourly(before)}, unchanged"
+    if change := round(after - before, 4):
+        sign = "+" if change > 0 else "-"
+        monthly = f"{sign}${abs(change) * _HOURS_A_MONTH:,.0f} a month"
+        text = f"{hourly(before)} -> {hourly(after)} ({sign}{hourly(abs(change))}, {monthly})"
+    return f"{text}, without {count(unpriced, 'unpriced node')}" if unpriced else text

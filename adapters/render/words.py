@@ -1,0 +1,50 @@
+"""Numbers and names as people read them."""
+
+from collections.abc import Iterable
+
+_BINARY_UNITS = (("Ti", 2**40), ("Gi", 2**30), ("Mi", 2**20), ("Ki", 2**10))
+
+
+def printable(text: str) -> str:
+    """Control characters spelt out, so that a name from the input cannot drive the terminal or forge a line."""
+    if text.isprintable():
+        return text
+    return "".join(character if character.isprintable() else ascii(character)[1:-1] for character in text)
+
+
+def count(number: int, noun: str) -> str:
+    """`1 node`, `4,995 nodes`."""
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def percent(share: float) -> str:
+    """With a decimal where there is one, so that 50.4% does not read as at a threshold of 50%."""
+    return f"{share * 100:.1f}".removesuffix(".0") + "%"
+
+
+def hourly(dollars: float) -> str:
+    # Small instance types cost less than a cent.
+    return f"${dollars:,.{4 if 0 < dollars < 0.01 else 2}f}/h"
+
+
+def total_hourly(prices: Iterable[float | None]) -> str:
+    """Empty unless every price is known, because part of a sum would mislead."""
+    total = 0.0
+    for price in prices:
+        if price is None:
+            return ""
+        total += price
+    return hourly(total)
+
+
+def amount(resource: str, quantity: str) -> str:
+    """Bytes in the largest binary unit that suits them, and anything else as it is."""
+    if quantity.isdecimal() and resource.startswith(("memory", "ephemeral-storage", "hugepages-")):
+        for unit, size in _BINARY_UNITS:
+            if int(quantity) >= size:
+                return f"{int(quantity) / size:.1f}".removesuffix(".0") + unit
+    return quantity
+
+
+def sentence(text: str) -> str:
+    return text if text.endswith(".") else f"{text}."
