@@ -2,6 +2,13 @@
 
 pub mod model;
 
+pub mod simd;
 pub mod threads;
 
 pub mod store;
+
+pub mod trial;
+
+pub mod filter;
+
+pub mod supply;

@@ -29,6 +29,12 @@ impl Labels {
         self.0.retain(|(key, value)| keep(key, value));
     }
 
+    /// Keeps the labels that `other` has too.
+    pub fn intersect(&mut self, other: &Self) {
+        let mut from = 0;
+        self.0.retain(|label| other.0[from..].iter().position(|it| it == label).map(|at| from += at + 1).is_some());
+    }
+
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &(Text, Text)> {
         self.0.iter()
     }

@@ -37,6 +37,10 @@ impl Node {
         self.annotations.get(key).is_some_and(|value| value == "true")
     }
 
+    pub fn gpu_type(&self) -> Option<&Text> {
+        super::well_known::GPU_LABELS.iter().find_map(|key| self.labels.get(key))
+    }
+
     pub fn instance_type(&self) -> Option<&Text> {
         use super::well_known::{BETA_INSTANCE_TYPE, INSTANCE_TYPE};
         self.labels.get(INSTANCE_TYPE).or_else(|| self.labels.get(BETA_INSTANCE_TYPE))

@@ -34,6 +34,9 @@ pub const RELEASE_LOCAL_VOLUMES: &str = "kscale.dev/release-local-volumes";
 
 pub const MACHINE_NAME: &str = "cluster.x-k8s.io/machine";
 pub const MACHINE_NAMESPACE: &str = "cluster.x-k8s.io/cluster-namespace";
+pub const MACHINE_OWNER_KIND: &str = "cluster.x-k8s.io/owner-kind";
+pub const MACHINE_OWNER_NAME: &str = "cluster.x-k8s.io/owner-name";
+pub const CLUSTER_NAME: &str = "cluster.x-k8s.io/cluster-name";
 
 pub const DEFAULT_SCHEDULER: &str = "default-scheduler";
 

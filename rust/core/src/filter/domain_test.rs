@@ -1,0 +1,109 @@
+//! A bound on how many pods of some kind a node's topology domain holds. Spread and affinity both reduce to it.
+
+use super::Reason;
+use crate::model::{AffinityTerm, Shared};
+use crate::trial::{CounterId, DENSE_DOMAINS, MaskId, NodeSet, PodRef, Row, Trial};
+
+pub struct DomainTest<'a> {
+    pub counter: CounterId,
+    pub bound: Bound<'a>,
+}
+
+pub enum Bound<'a> {
+    /// At most this many. The pods that count are on the nodes of `scope`.
+    Spread { most: i32, scope: MaskId },
+    /// At least one, unless the pod is the first of a set that is drawn to itself.
+    Affinity { matches_itself: bool, matching_anywhere: i32, terms: &'a [Shared<AffinityTerm>] },
+    /// None that the pod's term selects.
+    AntiAffinity,
+    /// None that holds this term.
+    HeldAntiAffinity(&'a Shared<AffinityTerm>),
+}
+
+impl<'a> DomainTest<'a> {
+    /// `evicted` is by how much the count of all domains has fallen.
+    #[inline(always)]
+    fn allows(&self, count: i32, evicted: i32) -> bool {
+        match self.bound {
+            Bound::Spread { most, .. } => count <= most,
+            Bound::Affinity { matches_itself, matching_anywhere, .. } => {
+                count > 0 || matches_itself && matching_anywhere == evicted
+            }
+            Bound::AntiAffinity | Bound::HeldAntiAffinity(_) => count <= 0,
+        }
+    }
+
+    #[inline(always)]
+    fn needs_label(&self) -> bool {
+        matches!(self.bound, Bound::Spread { .. } | Bound::Affinity { .. })
+    }
+
+    pub fn can_open_up(&self) -> bool {
+        self.needs_label()
+    }
+
+    pub fn passes(&self, trial: &Trial<'a>, row: Row, gone: &[PodRef<'a>]) -> bool {
+        let counter = trial.counter(self.counter);
+        let Some(domain) = trial.column(counter.column).domain_of(row) else { return !self.needs_label() };
+        if gone.is_empty() {
+            return self.allows(counter.count(domain), 0);
+        }
+        let selected = || gone.iter().filter(|pod| counter.selects(trial.store, &pod.subject)).count();
+        let (evicted, times) = match self.bound {
+            // Upstream takes off every victim that matches, even a terminating one that it had not counted.
+            Bound::Spread { scope, .. } => (if trial.mask(scope).contains(row) { selected() } else { 0 }, 1),
+            Bound::Affinity { terms, .. } => (selected(), super::pod_affinity::required_count(terms)),
+            Bound::AntiAffinity => (selected(), 1),
+            Bound::HeldAntiAffinity(term) => {
+                (gone.iter().flat_map(|pod| &pod.pod_rules.terms).filter(|held| *held == term).count(), 1)
+            }
+        };
+        self.allows(counter.count(domain) - evicted as i32, (evicted * times) as i32)
+    }
+
+    /// The rows of a block that neither their lack of the label nor a dense domain rules out.
+    #[inline(always)]
+    pub fn coarse(&self, trial: &Trial, block: usize) -> u64 {
+        let counter = trial.counter(self.counter);
+        let column = trial.column(counter.column);
+        let mut word = if self.needs_label() { column.labelled().word(block) } else { u64::MAX };
+        if column.has_shared_domains() {
+            for (domain, rows) in (0..).zip(column.dense()) {
+                if !self.allows(counter.count(domain), 0) {
+                    word &= !rows.word(block);
+                }
+            }
+        }
+        word
+    }
+
+    /// Visits the occupied domains, never every node.
+    pub fn narrow(&self, trial: &Trial, rows: &mut NodeSet) {
+        let counter = trial.counter(self.counter);
+        let column = trial.column(counter.column);
+        rows.narrow(|block, _| self.coarse(trial, block));
+        if column.has_shared_domains() && column.domain_count() <= DENSE_DOMAINS {
+            return;
+        }
+        let allows_empty = self.allows(0, 0);
+        let exceptions = counter.occupied().filter(|(_, count)| self.allows(*count, 0) != allows_empty);
+        let exceptions = exceptions.flat_map(|(domain, _)| column.rows_of(domain));
+        if allows_empty {
+            exceptions.for_each(|row| rows.remove(row));
+        } else {
+            rows.intersect(&exceptions.collect());
+        }
+    }
+
+    pub fn reason(&self, trial: &Trial, row: Row) -> Reason {
+        match self.bound {
+            Bound::Spread { .. } if trial.column(trial.counter(self.counter).column).domain_of(row).is_none() => {
+                Reason::SpreadLabel
+            }
+            Bound::Spread { .. } => Reason::Spread,
+            Bound::Affinity { .. } => Reason::Affinity,
+            Bound::AntiAffinity => Reason::AntiAffinity,
+            Bound::HeldAntiAffinity(_) => Reason::ExistingAntiAffinity,
+        }
+    }
+}

@@ -1,0 +1,49 @@
+//! InterPodAffinity: the pod's own required terms, and the anti-affinity of the pods that are already placed.
+
+use smallvec::SmallVec;
+
+use super::domain_test::{Bound, DomainTest};
+use super::{Asked, Check, Checks};
+use crate::model::{AffinityTerm, Pod, Shared, TermRole};
+use crate::trial::{Census, CounterId, Trial};
+
+pub fn add<'a>(trial: &mut Trial<'a>, asked: &Asked<'a>, checks: &mut Checks<'a>) {
+    let pod = asked.pod;
+    if !pod.pod_rules.terms.is_empty() {
+        add_affinity(trial, pod, checks);
+    }
+    for term in pod.pod_rules.terms_in(TermRole::RequiredAntiAffinity) {
+        let column = trial.column_for(&term.topology_key);
+        let counter = trial.counter_for(Census { selectors: &[&term.pods], column, spread_over: None });
+        checks.push(Check::Domain(DomainTest { counter, bound: Bound::AntiAffinity }));
+    }
+    let mut repelling = SmallVec::<[_; 4]>::new();
+    trial.for_terms_selecting(&pod.subject, true, |term| repelling.push(term));
+    for term in repelling {
+        let counter = trial.holders_counter_for(term);
+        checks.push(Check::Domain(DomainTest { counter, bound: Bound::HeldAntiAffinity(term) }));
+    }
+}
+
+/// A pod counts for any of the terms only if it matches them all.
+fn add_affinity<'a>(trial: &mut Trial<'a>, pod: &'a Pod, checks: &mut Checks<'a>) {
+    let required = pod.pod_rules.terms_in(TermRole::RequiredAffinity);
+    let selectors: SmallVec<[_; 2]> = required.clone().map(|term| &term.pods).collect();
+    let counters: SmallVec<[CounterId; 2]> = required
+        .map(|term| {
+            let column = trial.column_for(&term.topology_key);
+            trial.counter_for(Census { selectors: &selectors, column, spread_over: None })
+        })
+        .collect();
+    let matches_itself = selectors.iter().all(|selector| trial.store.selects(selector, &pod.subject));
+    let counts = counters.iter().flat_map(|counter| trial.counter(*counter).occupied());
+    let matching_anywhere = if matches_itself { counts.map(|(_, count)| count).sum() } else { 0 };
+    for counter in counters {
+        let bound = Bound::Affinity { matches_itself, matching_anywhere, terms: &pod.pod_rules.terms };
+        checks.push(Check::Domain(DomainTest { counter, bound }));
+    }
+}
+
+pub fn required_count(terms: &[Shared<AffinityTerm>]) -> usize {
+    terms.iter().filter(|term| term.role == TermRole::RequiredAffinity).count()
+}

@@ -1,0 +1,78 @@
+//! NodeResourcesFit.
+
+use smallvec::SmallVec;
+
+use super::{Diagnosis, Reason};
+use crate::model::{Pod, Profile, Text};
+use crate::simd::vectorized;
+use crate::trial::{NodeSet, PodRef, Room, RoomColumn, Row};
+
+#[derive(Default)]
+pub struct Needs<'t> {
+    amounts: SmallVec<[(&'t RoomColumn, i64); 4]>,
+    /// Resources that no node has.
+    unknown: Vec<&'t Text>,
+}
+
+impl<'t> Needs<'t> {
+    pub fn new(room: &'t Room, pod: &'t Pod, profile: &Profile) -> Self {
+        let mut needs = Self::default();
+        for need in room.needs(&pod.demand.requests) {
+            match need {
+                (Ok(column), amount) if !is_ignored(&column.name, profile) => needs.amounts.push((column, amount)),
+                (Err(name), _) if !is_ignored(name, profile) => needs.unknown.push(name),
+                _ => {}
+            }
+        }
+        needs
+    }
+
+    #[inline(always)]
+    pub fn may_fit(&self, block: usize) -> bool {
+        self.amounts.iter().all(|(column, amount)| column.may_hold(block, *amount)) && self.unknown.is_empty()
+    }
+
+    /// Those of the rows in `word` that have room, in a block that [`Self::may_fit`].
+    #[inline(always)]
+    pub fn fitting(&self, block: usize, mut word: u64) -> u64 {
+        for (column, amount) in &self.amounts {
+            if word != 0 {
+                word &= column.holding(block, *amount);
+            }
+        }
+        word
+    }
+
+    pub fn shortfalls(&self, row: Row, gone: &[PodRef]) -> impl Iterator<Item = &'t Text> {
+        let short = self.amounts.iter().filter(move |(column, amount)| {
+            let freed = gone.iter().map(|pod| pod.demand.requests.get(&column.name));
+            freed.fold(column.free(row), i64::saturating_add) < *amount
+        });
+        short.map(|(column, _)| &column.name).chain(self.unknown.iter().copied())
+    }
+
+    pub fn diagnose(&self, rejected: &NodeSet, diagnosis: &mut Diagnosis) {
+        for (column, amount) in &self.amounts {
+            let mut short = rejected.clone();
+            vectorized!(short.narrow(
+                #[inline(always)]
+                |block, _| !column.holding(block, *amount)
+            ));
+            diagnosis.add(Reason::Insufficient(column.name.clone()), short.count());
+        }
+        for name in &self.unknown {
+            diagnosis.add(Reason::Insufficient((*name).clone()), rejected.count());
+        }
+    }
+}
+
+fn is_ignored(name: &Text, profile: &Profile) -> bool {
+    if profile.ignored_resources.is_empty() && profile.ignored_resource_groups.is_empty() {
+        return false;
+    }
+    name.split_once('/').is_some_and(|(group, _)| {
+        !name.contains("kubernetes.io/")
+            && (profile.ignored_resources.contains(name)
+                || profile.ignored_resource_groups.iter().any(|it| it == group))
+    })
+}

@@ -1,0 +1,152 @@
+//! The state of every node and group.
+
+use rayon::prelude::*;
+
+use super::membership::Membership;
+use super::{GroupSpec, HealthRules, NodeState, pools};
+use crate::model::{Machine, Map, Node, Resources, Set, Text, Timestamp};
+use crate::store::{NodeId, Store};
+
+/// A position in the list of groups.
+pub type GroupId = usize;
+
+#[derive(Clone, Copy)]
+pub struct Standing<'a> {
+    pub id: NodeId,
+    pub node: &'a Node,
+    pub group: Option<GroupId>,
+    pub state: NodeState,
+    /// Per hour.
+    pub price: Option<f64>,
+    pub(super) is_outdated: bool,
+    pub(super) is_virtual: bool,
+    machine: Option<&'a Machine>,
+}
+
+pub struct Group<'a> {
+    pub spec: &'a GroupSpec,
+    /// Positions in [`Inventory::nodes`].
+    pub nodes: Vec<usize>,
+    pub target: usize,
+    /// Nodes that still count towards the target, but are about not to.
+    pub draining: usize,
+    /// A name for each machine that is on its way and has no Node yet.
+    pub upcoming: Vec<Text>,
+    pub is_healthy: bool,
+}
+
+pub struct Inventory<'a> {
+    /// In order of name.
+    pub nodes: Vec<Standing<'a>>,
+    pub groups: Vec<Group<'a>>,
+    pub unready: usize,
+    pub is_healthy: bool,
+    /// The input has Cluster API groups but no Machines, so nodes cannot be told from machines on their way.
+    pub lacks_machines: bool,
+}
+
+impl<'a> Inventory<'a> {
+    pub fn take(
+        store: &'a Store,
+        specs: &'a [GroupSpec],
+        prices: &Map<Text, f64>,
+        rules: &HealthRules,
+        now: Timestamp,
+    ) -> Self {
+        let membership = Membership::new(store, specs);
+        let nothing = Resources::default();
+        let stand = |id: NodeId| {
+            let node = store.node_slot(id).node.as_deref().expect("the id is that of a node");
+            let machine = membership.machine_of(node);
+            let belonging = membership.of_node(node, machine);
+            let spec = belonging.map(|belonging| &specs[belonging.group]);
+            let declared = spec.map_or(&nothing, |spec| &spec.declared.capacity);
+            let startup = spec.and_then(|spec| spec.max_node_startup_seconds).unwrap_or(rules.max_node_startup_seconds);
+            let is_gone = machine.is_some_and(|machine| machine.is_deleting);
+            let listed_price = || prices.get(node.instance_type().or_else(|| spec?.declared.instance_type())?).copied();
+            Standing {
+                id,
+                node,
+                group: belonging.map(|belonging| belonging.group),
+                state: if is_gone { NodeState::Gone } else { rules.state_of(node, declared, startup, now) },
+                price: spec.and_then(|spec| spec.hourly_price).or_else(listed_price),
+                is_outdated: belonging.is_some_and(|belonging| belonging.is_outdated),
+                is_virtual: pools::is_virtual(node),
+                machine,
+            }
+        };
+        let nodes: Vec<Standing> = store.nodes_by_name().into_par_iter().with_min_len(256).map(stand).collect();
+
+        let lacks_machines = store.machines.is_empty()
+            && specs.iter().any(|spec| !spec.members.machine_owners.is_empty() && spec.target > Some(0))
+            && nodes.iter().any(|it| it.group.is_none() && !it.is_virtual && !pools::is_control_plane(it.node));
+        let mut members = vec![Vec::new(); specs.len()];
+        for (at, standing) in nodes.iter().enumerate() {
+            if let Some(group) = standing.group {
+                members[group].push(at);
+            }
+        }
+        let nodeless = machines_without_nodes(store, &membership, &nodes, specs.len());
+        let groups = (specs.iter().zip(members).zip(nodeless))
+            .map(|((spec, members), nodeless)| {
+                let mut group = Group::count(spec, members, &nodes, nodeless, rules, now);
+                if lacks_machines {
+                    (group.upcoming, group.is_healthy) = (Vec::new(), true);
+                }
+                group
+            })
+            .collect();
+        let unready = nodes.iter().filter(|standing| standing.state == NodeState::Unready).count();
+        Self { is_healthy: !rules.is_too_many(unready, nodes.len()), nodes, groups, unready, lacks_machines }
+    }
+}
+
+/// By group, in order of name.
+fn machines_without_nodes<'a>(
+    store: &'a Store,
+    membership: &Membership,
+    nodes: &[Standing<'a>],
+    groups: usize,
+) -> Vec<Vec<&'a Machine>> {
+    let mut nodeless = vec![Vec::new(); groups];
+    let with_nodes: Set<*const Machine> = nodes.iter().filter_map(|it| it.machine).map(std::ptr::from_ref).collect();
+    for machine in store.machines.iter().filter(|machine| !with_nodes.contains(&std::ptr::from_ref(*machine))) {
+        if let Some(belonging) = membership.of_machine(machine).filter(|_| !machine.is_deleting) {
+            nodeless[belonging.group].push(machine);
+        }
+    }
+    nodeless.iter_mut().for_each(|machines| machines.sort_unstable_by_key(|machine| &machine.name));
+    nodeless
+}
+
+impl<'a> Group<'a> {
+    fn count(
+        spec: &'a GroupSpec,
+        members: Vec<usize>,
+        nodes: &[Standing],
+        nodeless: Vec<&Machine>,
+        rules: &HealthRules,
+        now: Timestamp,
+    ) -> Self {
+        let in_state = |state| members.iter().filter(|at| nodes[**at].state == state).count();
+        let registered = members.len() - in_state(NodeState::Gone);
+        let target = spec.target.map_or(registered, |target| target as usize);
+
+        let patience = spec.max_node_provision_seconds.unwrap_or(rules.max_node_provision_seconds);
+        let is_coming = |machine: &&Machine| {
+            !machine.has_failed && machine.node_name.is_none() && machine.created.is_none_or(|at| now - at < patience)
+        };
+        let (coming, lost): (Vec<_>, Vec<_>) = nodeless.into_iter().partition(is_coming);
+        let named = coming.iter().map(|machine| machine.name.clone());
+        let unnamed = (1..).map(|number| spec.node_name("upcoming", number));
+        let upcoming = named.chain(unnamed).take(target.saturating_sub(registered + lost.len())).collect();
+
+        let is_healthy = !rules.is_too_many(in_state(NodeState::Unready), registered);
+        Self { spec, draining: in_state(NodeState::Draining), nodes: members, target, upcoming, is_healthy }
+    }
+
+    /// The target once the drains under way have ended.
+    pub fn size(&self) -> usize {
+        self.target.saturating_sub(self.draining)
+    }
+}

@@ -1,0 +1,118 @@
+//! What can be bought: a node's shape, and its price.
+
+use std::collections::BTreeSet;
+
+use rayon::prelude::*;
+
+use super::daemons::{DaemonSets, daemon_identity};
+use super::{GroupId, HealthRules, Inventory, shape};
+use crate::model::well_known::{BETA_ZONE, HOSTNAME, ZONE, is_zone_label};
+use crate::model::*;
+use crate::store::Store;
+
+/// A position in the list of offers.
+pub type OfferId = usize;
+
+pub struct Offer {
+    pub group: GroupId,
+    /// Without a name or a hostname.
+    pub node: Node,
+    pub attach_limits: Vec<(Text, i64)>,
+    pub daemons: Vec<Pod>,
+    /// What the daemons leave.
+    pub room: Resources,
+    /// Per hour.
+    pub price: Option<f64>,
+    /// What the packer minimises: the price, or an estimate of it from the size.
+    pub cost: f64,
+}
+
+impl Offer {
+    pub fn node_named(&self, name: Text) -> Node {
+        let mut node = Node { name: name.clone(), ..self.node.clone() };
+        node.labels.insert(Text::new_static(HOSTNAME), name);
+        node
+    }
+
+    /// The daemons that have no counterpart among these pods.
+    pub fn daemons_besides<'s>(&'s self, present: &[&Pod]) -> Vec<&'s Pod> {
+        let is_there = |daemon| present.iter().any(|pod| daemon_identity(pod) == daemon_identity(daemon));
+        self.daemons.iter().filter(|daemon| !is_there(daemon)).collect()
+    }
+}
+
+/// A core counts 1, a GiB an eighth, and a GPU 20.
+pub fn nominal_size(resources: &Resources) -> f64 {
+    let gpus = resources.gpus().map_or(0, |(_, count)| count);
+    resources.cpu as f64 / 1000.0 + resources.memory as f64 / GIB as f64 / 8.0 + 20.0 * gpus as f64
+}
+
+/// One offer for each group whose next node can be foreseen, in the order of the groups.
+pub fn offers<'p>(
+    store: &Store,
+    inventory: &Inventory,
+    prices: &Map<Text, f64>,
+    rules: &HealthRules,
+    waiting: impl Iterator<Item = &'p Pod>,
+) -> Vec<Offer> {
+    let (daemon_sets, zone_keys) = (DaemonSets::of(store), zone_keys_in_use(store, waiting));
+    let offer_of = |group: GroupId| {
+        let spec = inventory.groups[group].spec;
+        let shape::Shape { mut node, attach_limits, teachers } =
+            shape::learn(store, inventory, &inventory.groups[group], rules)?;
+        if let Some(zone) = node.labels.get(ZONE).or_else(|| node.labels.get(BETA_ZONE)).cloned() {
+            for key in &zone_keys {
+                if !node.labels.has(key) {
+                    node.labels.insert(key.clone(), zone.clone());
+                }
+            }
+        }
+        let dearest_member = || teachers.iter().filter_map(|teacher| teacher.price).reduce(f64::max);
+        let price = spec.hourly_price.or_else(|| prices.get(node.instance_type()?).copied()).or_else(dearest_member);
+        let room = node.allocatable.clone();
+        let mut offer = Offer { group, node, attach_limits, daemons: Vec::new(), room, price, cost: 0.0 };
+        offer.daemons = daemon_sets.pods_for(&offer.node_named(spec.node_name("new", 1)), &teachers);
+        offer
+            .daemons
+            .iter()
+            .for_each(|pod| offer.room.combine(&pod.demand.requests, |room, used| (room - used).max(0)));
+        Some(offer)
+    };
+    let mut offers: Vec<Offer> = (0..inventory.groups.len()).into_par_iter().filter_map(offer_of).collect();
+
+    // Sizes are scaled to the prices that are known, so that priced and unpriced groups can be compared.
+    let priced = offers.iter().filter_map(|offer| Some((offer.price?, nominal_size(&offer.node.capacity))));
+    let (money, size) = priced.fold((0.0, 0.0), |sums, (price, size)| (sums.0 + price, sums.1 + size));
+    let rate = if money > 0.0 && size > 0.0 { money / size } else { 1.0 };
+    for offer in &mut offers {
+        // Free machines are still worth using sparingly.
+        offer.cost = offer.price.unwrap_or_else(|| rate * nominal_size(&offer.node.capacity)).max(1e-9);
+    }
+    offers
+}
+
+/// The storage drivers' own zone labels that decide where these pods can run.
+fn zone_keys_in_use<'p>(store: &Store, waiting: impl Iterator<Item = &'p Pod>) -> BTreeSet<Text> {
+    let storage = &store.storage;
+    let mut keys = BTreeSet::new();
+    let mut note = |selector: &Selector| {
+        let used = selector.0.iter().map(|requirement| &requirement.key);
+        keys.extend(used.filter(|key| is_zone_label(key) && *key != ZONE && *key != BETA_ZONE).cloned());
+    };
+    for pod in waiting {
+        note(&pod.node_rules.selector);
+        pod.node_rules.required.iter().flat_map(|required| &required.0).for_each(|term| note(&term.labels));
+        let claims = pod.volumes.iter().filter_map(|volume| storage.claims.get(pod.namespace(), volume.claim_name()?));
+        for claim in claims {
+            match &claim.volume_name {
+                Some(name) => {
+                    (storage.volumes.named(name).and_then(|volume| volume.node_affinity.as_ref()).into_iter())
+                        .flat_map(|affinity| &affinity.0)
+                        .for_each(|term| note(&term.labels))
+                }
+                None => storage.classes.iter().flat_map(|class| &class.allowed_topologies).for_each(&mut note),
+            }
+        }
+    }
+    keys
+}

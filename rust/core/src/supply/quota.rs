@@ -1,0 +1,132 @@
+//! The size limits that nodes count against.
+
+use std::fmt;
+
+use smallvec::SmallVec;
+
+use super::{GroupId, Inventory, Limits, NodeState, Offer};
+use crate::model::{GIB, Node, Text};
+
+/// How much of each quota one node takes.
+pub type Draws = SmallVec<[(usize, i64); 5]>;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Quota {
+    GroupSize,
+    Nodes,
+    Cores,
+    Memory,
+    Gpus(Text),
+}
+
+impl fmt::Display for Quota {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::GroupSize => f.write_str("the group's size"),
+            Self::Nodes => f.write_str("--max-nodes-total"),
+            Self::Cores => f.write_str("--cores-total"),
+            Self::Memory => f.write_str("--memory-total"),
+            Self::Gpus(model) => write!(f, "--gpu-total for {model}"),
+        }
+    }
+}
+
+#[derive(Clone)]
+struct Account {
+    quota: Quota,
+    min: i64,
+    used: i64,
+    max: i64,
+}
+
+/// Each group's size, in the order of the groups, and then the cluster-wide totals.
+#[derive(Clone)]
+pub struct Quotas {
+    accounts: Vec<Account>,
+    groups: usize,
+}
+
+impl Quotas {
+    pub fn new(inventory: &Inventory, offers: &[Offer], limits: &Limits) -> Self {
+        let account = |quota, (min, max): (i64, i64), unit: i64| Account {
+            quota,
+            min: min.saturating_mul(unit),
+            used: 0,
+            max: max.saturating_mul(unit),
+        };
+        let sizes = inventory.groups.iter().map(|group| Account {
+            used: group.target as i64,
+            // A drain under way has yet to lower the target.
+            ..account(
+                Quota::GroupSize,
+                (i64::from(group.spec.min_size) + group.draining as i64, group.spec.max_size.into()),
+                1,
+            )
+        });
+        let totals = [
+            account(Quota::Nodes, (0, limits.max_nodes.unwrap_or(i64::MAX)), 1),
+            account(Quota::Cores, limits.cores, 1000),
+            account(Quota::Memory, limits.memory_gib, GIB),
+        ];
+        let gpus = limits.gpus.iter().map(|(model, min, max)| account(Quota::Gpus(model.clone()), (*min, *max), 1));
+        let mut quotas = Self { accounts: sizes.chain(totals).chain(gpus).collect(), groups: inventory.groups.len() };
+
+        for standing in inventory.nodes.iter().filter(|it| it.state != NodeState::Gone && !it.is_virtual) {
+            let draws = quotas.cluster_draws(standing.node);
+            quotas.charge(&draws, 1);
+            if standing.state == NodeState::Draining {
+                for (at, amount) in draws {
+                    quotas.accounts[at].min = quotas.accounts[at].min.saturating_add(amount);
+                }
+            }
+        }
+        for offer in offers {
+            quotas.charge(&quotas.cluster_draws(&offer.node), inventory.groups[offer.group].upcoming.len() as i64);
+        }
+        quotas
+    }
+
+    fn cluster_draws(&self, node: &Node) -> Draws {
+        let mut draws: Draws = (self.groups..).zip([1, node.capacity.cpu, node.capacity.memory]).collect();
+        for (at, account) in self.accounts.iter().enumerate().skip(self.groups + draws.len()) {
+            if matches!(&account.quota, Quota::Gpus(model) if node.gpu_type() == Some(model)) {
+                draws.extend(node.capacity.gpus().map(|(_, count)| (at, count)));
+            }
+        }
+        draws
+    }
+
+    pub fn draws(&self, group: GroupId, node: &Node) -> Draws {
+        let mut draws = self.cluster_draws(node);
+        draws.insert(0, (group, 1));
+        draws
+    }
+
+    /// Negative for nodes that are removed.
+    pub fn charge(&mut self, draws: &Draws, nodes: i64) {
+        for (at, amount) in draws {
+            self.accounts[*at].used = self.accounts[*at].used.saturating_add(amount.saturating_mul(nodes));
+        }
+    }
+
+    pub fn size_of(&self, group: GroupId) -> i64 {
+        self.accounts[group].used
+    }
+
+    /// The maximum that one more such node would exceed.
+    pub fn stops_adding(&self, draws: &Draws) -> Option<&Quota> {
+        self.first(draws, |account, amount| account.used.saturating_add(amount) > account.max)
+    }
+
+    /// The minimum that removing such a node would break.
+    pub fn stops_removing(&self, draws: &Draws) -> Option<&Quota> {
+        self.first(draws, |account, amount| account.used - amount < account.min)
+    }
+
+    fn first(&self, draws: &Draws, is_broken: impl Fn(&Account, i64) -> bool) -> Option<&Quota> {
+        draws
+            .iter()
+            .find(|(at, amount)| is_broken(&self.accounts[*at], *amount))
+            .map(|(at, _)| &self.accounts[*at].quota)
+    }
+}
