@@ -30,6 +30,8 @@ SCALE_DOWN_DISABLED = "cluster-autoscaler.kubernetes.io/scale-down-disabled"
 MIN_SIZE = "cluster.x-k8s.io/cluster-api-autoscaler-node-group-min-size"
 MAX_SIZE = "cluster.x-k8s.io/cluster-api-autoscaler-node-group-max-size"
 CAPACITY = "capacity.cluster-autoscaler.kubernetes.io/"
+BIND_COMPLETED = "pv.kubernetes.io/bind-completed"
+SELECTED_NODE = "volume.kubernetes.io/selected-node"
 PRICE = "kscale.dev/hourly-price"
 REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
 PREFERRED = "preferredDuringSchedulingIgnoredDuringExecution"
@@ -261,7 +263,7 @@ def claim(
         "PersistentVolumeClaim",
         name,
         namespace=namespace,
-        annotations={"pv.kubernetes.io/bind-completed": "yes"} if volume else None,
+        annotations={BIND_COMPLETED: "yes"} if volume else None,
         spec={
             "accessModes": [access],
             "resources": {"requests": {"storage": size}},
@@ -287,10 +289,7 @@ def volume(
     **spec: Any,
 ) -> Object:
     """A local disk of `node`, or else a CSI volume, in `zone` if given. Available unless bound to `claim`."""
-    if node:
-        source = {"local": {"path": f"/mnt/{name}"}}
-    else:
-        source = {"csi": {"driver": CSI_DRIVER, "volumeHandle": name}}
+    source = {"local": {"path": f"/mnt/{name}"}} if node else {"csi": {"driver": CSI_DRIVER, "volumeHandle": name}}
     if node or zone:
         where = requirement(HOSTNAME, "In", node) if node else requirement(ZONE, "In", str(zone))
         spec = {"nodeAffinity": {"required": node_selector(where)}, **spec}
@@ -305,6 +304,20 @@ def volume(
         | source
         | spec,
         status={"phase": "Bound" if claim else "Available"},
+    )
+
+
+def provisioned(claim: Object, storage_class: Object) -> Object:
+    """The volume that the driver of `storage_class` would make for `claim`."""
+    name, namespace = claim["metadata"]["name"], claim["metadata"]["namespace"]
+    handle = f"provisioned-{namespace}-{name}"
+    return volume(
+        handle,
+        claim=name,
+        namespace=namespace,
+        storage_class=storage_class["metadata"]["name"],
+        size=claim["spec"]["resources"]["requests"]["storage"],
+        csi={"driver": storage_class["provisioner"], "volumeHandle": handle},
     )
 
 
@@ -345,7 +358,7 @@ def group(
         "cpu": cpu,
         "memory": memory,
         "labels": ",".join(f"{key}={value}" for key, value in labels.items()),
-        **({"taints": ",".join(map(_taint_text, taints))} if taints else {}),
+        **({"taints": ",".join(map(taint_text, taints))} if taints else {}),
         **({"gpu-type": GPU, "gpu-count": str(gpus)} if gpus else {}),
     }
     annotations = {
@@ -419,6 +432,6 @@ def _machine_owners(name: str, replicas: int, annotations: Strings, version: str
     return deployment, machine_set
 
 
-def _taint_text(taint: Object) -> str:
+def taint_text(taint: Object) -> str:
     value = f"={taint['value']}" if taint.get("value") else ""
     return f"{taint['key']}{value}:{taint['effect']}"
