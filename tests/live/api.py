@@ -1,0 +1,88 @@
+"""A minimal client for the test's own API server. It reads no kubeconfig and no proxy settings."""
+
+import json
+import ssl
+from collections.abc import Iterator
+from contextlib import closing
+from http.client import HTTPSConnection
+from pathlib import Path
+from urllib.parse import urlencode
+
+from tests.support.builders import Object
+
+
+class ApiError(Exception):
+    pass
+
+
+def collection(api_version: str, kind: str, namespace: str | None = None) -> str:
+    plural = kind.lower().removesuffix("y") + {"s": "es", "y": "ies"}.get(kind[-1], "s")
+    root = "/api/v1" if api_version == "v1" else f"/apis/{api_version}"
+    return f"{root}/namespaces/{namespace}/{plural}" if namespace else f"{root}/{plural}"
+
+
+def collection_of(obj: Object) -> str:
+    return collection(obj["apiVersion"], obj["kind"], obj["metadata"].get("namespace"))
+
+
+def path(obj: Object) -> str:
+    return f"{collection_of(obj)}/{obj['metadata']['name']}"
+
+
+class Api:
+    """For one thread at a time."""
+
+    def __init__(self, port: int, certificate: Path, token: str) -> None:
+        self._port, self._headers = port, {"Authorization": f"Bearer {token}"}
+        self._tls = ssl.create_default_context(cafile=certificate)
+        # The API server's self-signed certificate lacks extensions that Python 3.13 asks for.
+        self._tls.verify_flags &= ~ssl.VERIFY_X509_STRICT
+        self._connection = self._connect()
+
+    def close(self) -> None:
+        self._connection.close()
+
+    def request(self, method: str, target: str, body: Object | None = None) -> bytes:
+        encoding = "application/merge-patch+json" if method == "PATCH" else "application/json"
+        payload = None if body is None else json.dumps(body).encode()
+        self._connection.request(method, target, payload, {**self._headers, "Content-Type": encoding})
+        response = self._connection.getresponse()
+        answer = response.read()
+        if response.status >= 400:
+            raise ApiError(f"{method} {target}: {response.status} {answer.decode()}")
+        return answer
+
+    def get(self, obj: Object) -> Object:
+        return json.loads(self.request("GET", path(obj)))
+
+    def list(self, api_version: str, kind: str) -> list[Object]:
+        listed = json.loads(self.request("GET", collection(api_version, kind)))["items"]
+        return [{"apiVersion": api_version, "kind": kind, **item} for item in listed]
+
+    def create(self, obj: Object) -> Object:
+        return json.loads(self.request("POST", collection_of(obj), obj))
+
+    def patch(self, obj: Object, changes: Object) -> Object:
+        return json.loads(self.request("PATCH", path(obj), changes))
+
+    def patch_status(self, obj: Object, status: Object) -> Object:
+        return json.loads(self.request("PATCH", f"{path(obj)}/status", {"status": status}))
+
+    def delete(self, obj: Object, *, grace_seconds: int = 0) -> None:
+        self.request("DELETE", f"{path(obj)}?gracePeriodSeconds={grace_seconds}")
+
+    def watch(self, obj: Object) -> Iterator[Object]:
+        """Every later version of `obj`, none skipped. A long silence raises TimeoutError."""
+        metadata = obj["metadata"]
+        query = {"watch": 1, "fieldSelector": f"metadata.name={metadata['name']}"}
+        query["resourceVersion"] = metadata["resourceVersion"]
+        with closing(self._connect()) as connection:
+            connection.request("GET", f"{collection_of(obj)}?{urlencode(query)}", headers=self._headers)
+            for line in connection.getresponse():
+                event = json.loads(line)
+                if event.get("type") not in ("ADDED", "MODIFIED", "DELETED"):
+                    raise ApiError(f"watch of {path(obj)}: {event}")
+                yield event["object"]
+
+    def _connect(self) -> HTTPSConnection:
+        return HTTPSConnection("127.0.0.1", self._port, context=self._tls, timeout=60)

@@ -1,0 +1,161 @@
+"""A real etcd and API server on loopback, and a way to run further programs against them."""
+
+import json
+import secrets
+import socket
+import subprocess
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from tests.live.api import Api, ApiError
+from tests.support.builders import Object
+
+ADMIN = "admin"
+# Admission plugins whose work only kube-controller-manager can finish.
+NEEDING_CONTROLLERS = ("ServiceAccount", "TaintNodesByCondition", "StorageObjectInUseProtection")
+# Those that refuse a priority or an overhead which no class stands behind.
+NEEDING_CLASSES = ("Priority", "RuntimeClass")
+
+
+def free_ports(count: int) -> list[int]:
+    with ExitStack() as stack:
+        return [stack.enter_context(socket.create_server(("127.0.0.1", 0))).getsockname()[1] for _ in range(count)]
+
+
+@dataclass(frozen=True)
+class Program:
+    process: subprocess.Popen
+    log: Path
+
+    def wait_until(self, holds: Callable[[], object], *, seconds: float = 120) -> None:
+        deadline = time.monotonic() + seconds
+        while not holds():
+            if self.process.poll() is not None or time.monotonic() > deadline:
+                raise RuntimeError(f"{self.log.stem} exited or timed out:\n{self.log.read_text()[-4000:]}")
+            time.sleep(0.02)
+
+
+class ControlPlane:
+    """A context manager. `api` acts as the administrator; each of `users` has only the rights that a test grants."""
+
+    api: Api
+
+    def __init__(
+        self,
+        binaries: Path,
+        folder: Path,
+        *,
+        users: Sequence[str] = (),
+        disabled_admission: Sequence[str] = (*NEEDING_CONTROLLERS, *NEEDING_CLASSES),
+    ) -> None:
+        self.binaries, self.folder = binaries, folder
+        self._disabled_admission = disabled_admission
+        self._tokens = {user: secrets.token_hex() for user in (ADMIN, *users)}
+        self._port, self._etcd_port, self._etcd_peer_port = free_ports(3)
+        self._certificate = folder / "apiserver.crt"
+        # The API server writes this key at start-up, in time to sign service account tokens with it as well.
+        self.service_account_key = folder / "apiserver.key"
+
+    def __enter__(self) -> "ControlPlane":
+        with ExitStack() as stack:
+            stack.enter_context(self.run("etcd", *self._etcd_flags()))
+            stack.enter_context(self.run("kube-apiserver", *self._api_server_flags())).wait_until(self._is_ready)
+            self.api = stack.enter_context(closing(self.connect()))
+            self._running = stack.pop_all()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._running.close()
+
+    def connect(self, user: str = ADMIN) -> Api:
+        return Api(self._port, self._certificate, self._tokens[user])
+
+    def kubeconfig(self, user: str = ADMIN) -> Path:
+        server = {"server": f"https://127.0.0.1:{self._port}", "certificate-authority": str(self._certificate)}
+        config = {
+            "apiVersion": "v1",
+            "kind": "Config",
+            "clusters": [{"name": "test", "cluster": server}],
+            "users": [{"name": user, "user": {"token": self._tokens[user]}}],
+            "contexts": [{"name": "test", "context": {"cluster": "test", "user": user}}],
+            "current-context": "test",
+        }
+        return self._write(f"{user}.kubeconfig", json.dumps(config))
+
+    def grant(self, user: str, rules: list[Object]) -> None:
+        group = "rbac.authorization.k8s.io"
+        header = {"apiVersion": f"{group}/v1", "metadata": {"name": user}}
+        self.api.create({**header, "kind": "ClusterRole", "rules": rules})
+        role, subject = ({"apiGroup": group, "kind": kind, "name": user} for kind in ("ClusterRole", "User"))
+        self.api.create({**header, "kind": "ClusterRoleBinding", "roleRef": role, "subjects": [subject]})
+
+    @contextmanager
+    def run(self, program: str, *flags: str) -> Iterator[Program]:
+        log = self.folder / f"{program}.log"
+        with log.open("wb") as output:
+            # An empty environment, so that the program can find no other cluster.
+            process = subprocess.Popen([self.binaries / program, *flags], stdout=output, stderr=output, env={})
+        try:
+            yield Program(process, log)
+        finally:
+            # Nothing here is worth a graceful shutdown, which takes the API server many seconds.
+            process.kill()
+            process.wait()
+
+    @contextmanager
+    def run_scheduler(self, configuration: Object, *flags: str, user: str = ADMIN) -> Iterator[Program]:
+        """It schedules nothing until it has read all that the API server held when it started."""
+        connection = {"kubeconfig": str(self.kubeconfig(user)), "qps": 5000, "burst": 5000}
+        settings = {**configuration, "clientConnection": connection, "leaderElection": {"leaderElect": False}}
+        config = self._write("kube-scheduler.json", json.dumps(settings))
+        # A later `--secure-port` among `flags` wins, for those who want its metrics.
+        serving = ("--bind-address=127.0.0.1", "--secure-port=0")
+        with self.run("kube-scheduler", f"--config={config}", *serving, *flags) as scheduler:
+            yield scheduler
+
+    def _etcd_flags(self) -> list[str]:
+        client, peer = f"http://127.0.0.1:{self._etcd_port}", f"http://127.0.0.1:{self._etcd_peer_port}"
+        return [
+            f"--data-dir={self.folder / 'etcd'}",
+            f"--listen-client-urls={client}",
+            f"--advertise-client-urls={client}",
+            f"--listen-peer-urls={peer}",
+            f"--initial-advertise-peer-urls={peer}",
+            f"--initial-cluster=default={peer}",
+            "--unsafe-no-fsync",
+        ]
+
+    def _api_server_flags(self) -> list[str]:
+        tokens = "".join(
+            f"{token},{user},{user},{'system:masters' if user == ADMIN else 'tests'}\n"
+            for user, token in self._tokens.items()
+        )
+        return [
+            f"--etcd-servers=http://127.0.0.1:{self._etcd_port}",
+            "--bind-address=127.0.0.1",
+            "--advertise-address=127.0.0.1",
+            "--endpoint-reconciler-type=none",
+            f"--secure-port={self._port}",
+            f"--cert-dir={self.folder}",
+            f"--token-auth-file={self._write('tokens.csv', tokens)}",
+            "--authorization-mode=RBAC",
+            f"--service-account-key-file={self.service_account_key}",
+            f"--service-account-signing-key-file={self.service_account_key}",
+            f"--service-account-issuer=https://127.0.0.1:{self._port}",
+            "--service-cluster-ip-range=10.96.0.0/16",
+            f"--disable-admission-plugins={','.join(self._disabled_admission)}",
+        ]
+
+    def _is_ready(self) -> bool:
+        try:
+            with closing(self.connect()) as api:
+                return api.request("GET", "/readyz") == b"ok"
+        except (OSError, ApiError):
+            return False
+
+    def _write(self, name: str, text: str) -> Path:
+        (self.folder / name).write_text(text)
+        return self.folder / name
