@@ -5,6 +5,8 @@ pub mod model;
 pub mod simd;
 pub mod threads;
 
+pub mod wire;
+
 pub mod store;
 
 pub mod trial;

@@ -71,6 +71,12 @@ impl PodRequests {
         Demand { requests, scored_incoming: amounts(incoming), scored_resident: amounts(resident) }
     }
 
+    /// What the containers need together, if any of them names the resource.
+    pub fn of_containers(&self, name: &str) -> Option<Quantity> {
+        let is_named = self.containers.iter().any(|container| amount_of(&container.requests, name).is_some());
+        is_named.then(|| self.peak_of_containers(name, None))
+    }
+
     fn total(&self, name: &str, assumed: Option<Quantity>) -> Quantity {
         let pod_level = amount_of(&self.pod_level, name).filter(|_| allowed_at_pod_level(name));
         let own = pod_level.unwrap_or_else(|| self.peak_of_containers(name, assumed));

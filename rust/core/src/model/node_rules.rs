@@ -1,6 +1,6 @@
 //! What a pod asks of a node itself, whatever runs there.
 
-use super::{Node, Operator, Requirement, Selector, Taint, Text, Toleration};
+use super::{Effect, Node, Operator, Requirement, Selector, Taint, Text, Toleration};
 
 /// One alternative of a node affinity. The empty term matches no node.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -55,6 +55,14 @@ impl NodeRules {
 
     pub fn tolerates(&self, taint: &Taint) -> bool {
         self.tolerations.iter().any(|toleration| toleration.tolerates(taint))
+    }
+
+    /// Adds a toleration of any value, unless it is there already.
+    pub fn tolerate(&mut self, key: &'static str, effect: Effect) {
+        let toleration = Toleration { key: Text::new_static(key), value: None, effect: Some(effect) };
+        if !self.tolerations.contains(&toleration) {
+            self.tolerations.push(toleration);
+        }
     }
 
     pub fn tolerates_hard(&self, taints: &[Taint]) -> bool {

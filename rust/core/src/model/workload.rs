@@ -26,6 +26,14 @@ impl WorkloadKind {
         }
     }
 
+    pub fn api_group(self) -> &'static str {
+        match self {
+            Self::ReplicationController => "",
+            Self::Job | Self::CronJob => "batch",
+            _ => "apps",
+        }
+    }
+
     pub fn from_name(name: &str) -> Option<Self> {
         use WorkloadKind::*;
         [ReplicaSet, DaemonSet, StatefulSet, Job, Deployment, ReplicationController, CronJob]

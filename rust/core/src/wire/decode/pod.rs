@@ -1,0 +1,126 @@
+//! Pods and pod templates, put together from parts that are mostly known already.
+
+use super::Decoder;
+use super::memo::Memo;
+use super::meta::{Resource, labels, namespace_or_default};
+use super::pod_rules::{LabelKeys, pod_rules};
+use super::pod_spec::{PodSpec, PodStatus};
+use super::pod_traits::{Annotations, TraitSources, has_group_label};
+use super::pod_volumes::PodVolumes;
+use super::requests::pod_requests;
+use super::selectors::node_rules;
+use super::storage::claim_template;
+use crate::model::*;
+use crate::wire::error::Decoded;
+use crate::wire::json::Value;
+
+#[derive(Default)]
+pub(super) struct PodMemos {
+    /// With whether a label puts the pod in a group.
+    subjects: Memo<(Shared<Subject>, bool)>,
+    demands: Memo<Shared<Demand>>,
+    node_rules: Memo<Shared<NodeRules>>,
+    pod_rules: Memo<Shared<PodRules>>,
+    traits: Memo<Shared<PodTraits>>,
+}
+
+impl Decoder {
+    pub(super) fn pod(&mut self, pod: &Resource, name: Text) -> Decoded<Pod> {
+        let meta = &pod.meta;
+        let mut spec = PodSpec::read(pod.spec)?;
+        let status = PodStatus::read(pod.status, &mut spec.containers, &mut self.clock)?;
+        let volumes = PodVolumes::read(spec.volumes, &name)?;
+        let (subject, has_group_label) = self.subject(meta.namespace, meta.labels)?;
+        let annotations = Annotations::read(meta.annotations)?;
+        let traits = self.traits(&TraitSources {
+            is_grouped: has_group_label || annotations.is_grouped || spec.group.exists(),
+            is_unapplied: meta.is_unapplied(),
+            spec: &spec,
+            annotations,
+            owners: meta.owners,
+            local_volumes: &volumes.local,
+        })?;
+        let rare = RareState {
+            deleted: meta.deleted.timestamp()?,
+            nominated_node: status.nominated_node.nonempty_text()?,
+            is_preempted: status.is_preempted,
+        };
+        Ok(Pod {
+            name,
+            demand: self.demand(&spec, status.resize_is_infeasible)?,
+            node_rules: self.node_rules(&spec)?,
+            pod_rules: self.pod_rules(&spec, pod, &subject)?,
+            subject,
+            traits,
+            volumes: volumes.scheduled.into(),
+            node_name: spec.node_name.nonempty_text()?,
+            phase: status.phase,
+            is_ready: status.is_ready,
+            created: self.clock.read(meta.created)?,
+            started: status.started,
+            rare: (rare != RareState::default()).then(|| Box::new(rare)),
+        })
+    }
+
+    /// A pod, with what admission and its controller still need to know.
+    pub(super) fn template(&mut self, source: &Resource, name: Text) -> Decoded<(PodTemplate, LabelKeys)> {
+        let pod = self.pod(source, name)?;
+        let mut spec = PodSpec::read(source.spec)?;
+        let status = PodStatus::read(source.status, &mut spec.containers, &mut self.clock)?;
+        let ephemeral_claims = (PodVolumes::read(spec.volumes, &pod.name)?.ephemeral.into_iter())
+            .map(|(name, template)| claim_template(&Resource::read(template)?, pod.namespace(), name))
+            .collect::<Decoded<_>>()?;
+        let (_, label_keys) = pod_rules(&spec, &pod.subject, &self.interners)?;
+        let requests = self.interners.requests.intern(pod_requests(&spec, status.resize_is_infeasible)?);
+        let runtime_class = spec.runtime_class.nonempty_text()?;
+        Ok((PodTemplate { pod, requests, runtime_class, claims: Vec::new(), ephemeral_claims }, label_keys))
+    }
+
+    fn subject(&mut self, namespace: Value, own_labels: Value) -> Decoded<(Shared<Subject>, bool)> {
+        self.memos.subjects.key().with([namespace, own_labels]).or_decode(|| {
+            let subject = Subject::new(namespace_or_default(namespace)?, labels(own_labels)?);
+            let is_grouped = has_group_label(subject.labels());
+            Ok((self.interners.subjects.intern(subject), is_grouped))
+        })
+    }
+
+    fn demand(&mut self, spec: &PodSpec, resize_is_infeasible: bool) -> Decoded<Shared<Demand>> {
+        let mut key = self.memos.demands.key().with([spec.resources, spec.overhead]).flag(resize_is_infeasible);
+        for container in &spec.containers {
+            key = key.flag(container.role == ContainerRole::Init).flag(container.role == ContainerRole::Sidecar);
+            key = key.with([container.resources]).with(container.held);
+        }
+        key.or_decode(|| Ok(self.interners.demands.intern(pod_requests(spec, resize_is_infeasible)?.demand())))
+    }
+
+    fn node_rules(&mut self, spec: &PodSpec) -> Decoded<Shared<NodeRules>> {
+        let sources @ [selector, affinity, tolerations] = [spec.node_selector, spec.node_affinity, spec.tolerations];
+        let key = self.memos.node_rules.key().with(sources);
+        key.or_decode(|| Ok(self.interners.node_rules.intern(node_rules(selector, affinity, tolerations)?)))
+    }
+
+    fn pod_rules(&mut self, spec: &PodSpec, pod: &Resource, subject: &Subject) -> Decoded<Shared<PodRules>> {
+        let about_pods = [spec.pod_affinity, spec.anti_affinity, spec.spread];
+        let mut key = self.memos.pod_rules.key().with(about_pods).with([spec.host_network]);
+        if about_pods.iter().any(|rule| rule.exists()) {
+            key = key.with([pod.meta.namespace, pod.meta.labels]);
+        }
+        let lasting = spec.containers.iter().filter(|container| container.role != ContainerRole::Init);
+        key.with(lasting.map(|container| container.ports))
+            .or_decode(|| Ok(self.interners.pod_rules.intern(pod_rules(spec, subject, &self.interners)?.0)))
+    }
+
+    fn traits(&mut self, sources: &TraitSources) -> Decoded<Shared<PodTraits>> {
+        let TraitSources { spec, annotations, owners, local_volumes, is_grouped, is_unapplied } = sources;
+        (self.memos.traits.key())
+            .with([*owners, annotations.safe_to_evict, annotations.safe_volumes, annotations.daemon])
+            .with([spec.scheduler_name, spec.priority, spec.priority_class, spec.preemption_policy])
+            .with([spec.gates, spec.grace_period, spec.resource_claims])
+            .with(spec.containers.iter().map(|container| container.image))
+            .flag(annotations.is_mirror)
+            .flag(*is_grouped)
+            .flag(*is_unapplied)
+            .with(local_volumes.iter().copied())
+            .or_decode(|| Ok(self.interners.traits.intern(sources.decode()?)))
+    }
+}
