@@ -9,6 +9,8 @@ pub mod wire;
 
 pub mod store;
 
+pub mod load;
+
 pub mod trial;
 
 pub mod filter;

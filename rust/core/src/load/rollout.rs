@@ -1,0 +1,193 @@
+//! Which pods of a workload stay, go and come when its manifest is applied.
+
+use super::admission::admit;
+use super::replicas::{PodMaker, REVISION_LABELS, Replica};
+use crate::model::*;
+use crate::store::Store;
+use crate::wire::{ControllerManifest, Manifest};
+
+pub(super) struct Rollout<'a> {
+    pub manifest: &'a Manifest,
+    controller: &'a ControllerManifest,
+    admitted: Pod,
+    /// The existing pods that the manifest would make just as they are, the most settled first.
+    unchanged: Vec<Pod>,
+    outdated: Vec<Pod>,
+    wanted: Wanted,
+}
+
+enum Wanted {
+    Count(usize),
+    Ordinals(std::ops::Range<usize>),
+    /// Sorted.
+    Nodes(Vec<Text>),
+}
+
+impl<'a> Rollout<'a> {
+    /// `None` for a bare pod.
+    pub fn plan(store: &Store, manifest: &'a Manifest, mut existing: Vec<Pod>) -> Option<Self> {
+        let controller = manifest.controller.as_ref()?;
+        let workload = &controller.workload;
+        let admitted = admit(store, &manifest.template);
+        let count = match store.workloads(workload.kind).get(&workload.namespace, &workload.name) {
+            _ if controller.states_replicas => workload.replicas as usize,
+            Some(known) => known.replicas as usize,
+            None => existing.len().max(1),
+        };
+        let wanted = match workload.kind {
+            WorkloadKind::DaemonSet => Wanted::Nodes(eligible_nodes(store, &admitted, &existing)),
+            WorkloadKind::StatefulSet => {
+                Wanted::Ordinals(controller.first_ordinal as usize..controller.first_ordinal as usize + count)
+            }
+            _ => Wanted::Count(count),
+        };
+        // The order in which a ReplicaSet would spare them.
+        existing.sort_by_cached_key(|pod| (pod.node_name.is_none(), !pod.is_ready, pod.created, pod.name.clone()));
+        let (unchanged, outdated) = existing.into_iter().partition(|pod| is_unchanged(store, pod, manifest, &admitted));
+        Some(Self { manifest, controller, admitted, unchanged, outdated, wanted })
+    }
+
+    pub fn pod_count(&self) -> usize {
+        match &self.wanted {
+            Wanted::Count(count) => *count,
+            Wanted::Ordinals(ordinals) => ordinals.len(),
+            Wanted::Nodes(nodes) => nodes.len(),
+        }
+    }
+
+    pub fn carry_out(self, store: &mut Store) {
+        let workload = &self.controller.workload;
+        let (staying, missing) = self.staying_and_missing();
+        let is_staying: Set<&Text> = staying.iter().map(|pod| &pod.name).collect();
+        for pod in self.unchanged.iter().chain(&self.outdated).filter(|pod| !is_staying.contains(&pod.name)) {
+            store.remove_pod(pod.namespace(), &pod.name);
+        }
+        // Replacing the only workload of its kind must not make the store forget that this kind was in the input.
+        let known = store.workloads(workload.kind).get(&workload.namespace, &workload.name);
+        let is_unapplied = known.is_none_or(|known| known.is_unapplied);
+        let controller = known.and_then(|known| known.controller.clone()).or(workload.controller.clone());
+        let replicas = self.pod_count() as i32;
+        store.put(Object::Workload(Box::new(Workload { replicas, is_unapplied, controller, ..workload.clone() })));
+
+        let maker = PodMaker::new(self.manifest, self.controller, self.admitted.clone(), staying.first().copied());
+        for replica in missing {
+            maker.create(store, &replica);
+        }
+    }
+
+    fn staying_and_missing(&self) -> (Vec<&Pod>, Vec<Replica>) {
+        let name = &self.controller.workload.name;
+        let number_of = |pod: &Pod| pod.name.strip_prefix(name.as_str())?.strip_prefix('-')?.parse::<usize>().ok();
+        let unchanged = self.unchanged.iter();
+        let numbers_besides = |staying: &[&Pod], first: usize| {
+            let taken: Set<usize> = staying.iter().filter_map(|pod| number_of(pod)).collect();
+            let free = (first..).filter(|number| !taken.contains(number));
+            free.take(self.pod_count().saturating_sub(staying.len())).map(Replica::Numbered).collect()
+        };
+        let (staying, first): (Vec<_>, _) = match &self.wanted {
+            Wanted::Count(count) => (unchanged.take(*count).collect(), 0),
+            Wanted::Ordinals(ordinals) => {
+                let is_wanted = |pod: &&Pod| number_of(pod).is_some_and(|number| ordinals.contains(&number));
+                (unchanged.filter(is_wanted).collect(), ordinals.start)
+            }
+            Wanted::Nodes(nodes) => {
+                let mut bare: Set<&Text> = nodes.iter().collect();
+                let staying = unchanged.filter(|pod| daemon_node(pod).is_some_and(|node| bare.remove(node))).collect();
+                return (
+                    staying,
+                    nodes.iter().filter(|node| bare.contains(node)).cloned().map(Replica::OnNode).collect(),
+                );
+            }
+        };
+        let missing = numbers_besides(&staying, first);
+        (staying, missing)
+    }
+}
+
+fn daemon_node(pod: &Pod) -> Option<&Text> {
+    pod.node_name.as_ref().or_else(|| pod.node_rules.required.as_ref()?.0.first()?.listed_names()?.next())
+}
+
+/// A taint that came later keeps a new pod off a node, but only `NoExecute` removes one that runs there.
+fn eligible_nodes(store: &Store, daemon: &Pod, existing: &[Pod]) -> Vec<Text> {
+    let rules = &daemon.node_rules;
+    let running: Set<&Text> =
+        existing.iter().filter(|pod| pod.traits.images == daemon.traits.images).filter_map(daemon_node).collect();
+    let is_eligible = |node: &Node| {
+        let may_remain = || node.taints.iter().all(|taint| taint.effect != Effect::NoExecute || rules.tolerates(taint));
+        rules.selects(node)
+            && daemon.node_name.as_ref().is_none_or(|name| *name == node.name)
+            && (rules.tolerates_hard(&node.taints) || running.contains(&node.name) && may_remain())
+    };
+    let mut nodes: Vec<Text> =
+        store.nodes().filter(|(_, node)| is_eligible(node)).map(|(_, node)| node.name.clone()).collect();
+    nodes.sort_unstable();
+    nodes
+}
+
+/// Whether the pod came from this very template. Its controller's template tells best, since webhooks alter pods.
+fn is_unchanged(store: &Store, pod: &Pod, manifest: &Manifest, admitted: &Pod) -> bool {
+    let new = &manifest.template;
+    let owner = pod.traits.controller.as_ref().and_then(|owner| store.workload(pod.namespace(), owner));
+    let same_template = owner.and_then(|owner| owner.template.as_deref()).is_some_and(|old| {
+        let own_labels = |pod: &Pod| {
+            let mut labels = pod.subject.labels().clone();
+            labels.retain(|key, _| !REVISION_LABELS.contains(&key.as_str()) && !key.ends_with("job-name"));
+            labels
+        };
+        (&old.requests, &old.runtime_class, own_labels(&old.pod))
+            == (&new.requests, &new.runtime_class, own_labels(&new.pod))
+            && old.pod.node_rules == new.pod.node_rules
+            && runs_the_same(&old.pod, &new.pod)
+    });
+    same_template || runs_the_same(pod, admitted)
+}
+
+/// Whether an existing pod is what a new one would be, but for what controllers and the API server add.
+pub(super) fn runs_the_same(old: &Pod, new: &Pod) -> bool {
+    let (old_nodes, new_nodes) = (&old.node_rules, &new.node_rules);
+    let is_pinned =
+        old.traits.is_daemon && old_nodes.required.iter().flat_map(|terms| &terms.0).any(|term| !term.names.is_empty());
+    let chosen = |rules: &NodeRules| -> Set<Toleration> {
+        rules
+            .tolerations
+            .iter()
+            .filter(|toleration| !toleration.key.starts_with("node.kubernetes.io/"))
+            .cloned()
+            .collect()
+    };
+    let settings = |traits: &PodTraits| PodTraits {
+        controller: None,
+        priority: None,
+        never_preempts: false,
+        priority_class: traits.priority_class.clone().filter(|_| new.traits.priority_class.is_some()),
+        ..traits.clone()
+    };
+    let named_volumes = || new.volumes.iter().filter(|volume| !matches!(volume, PodVolume::Ephemeral(_)));
+    new.subject.labels().iter().all(|(key, value)| old.subject.labels().get(key) == Some(value))
+        && old.demand.requests == new.demand.requests
+        && (&old_nodes.selector, &old_nodes.preferred) == (&new_nodes.selector, &new_nodes.preferred)
+        && (is_pinned || old_nodes.required == new_nodes.required)
+        && chosen(old_nodes) == chosen(new_nodes)
+        && without_added_labels(old, new) == without_added_labels(new, new)
+        && settings(&old.traits) == settings(&new.traits)
+        && named_volumes().all(|volume| old.volumes.contains(volume))
+}
+
+/// The rules of `pod`, less what label keys made of the labels that it has and `template` has not.
+fn without_added_labels(pod: &Pod, template: &Pod) -> PodRules {
+    let is_added = |key: &str| pod.subject.labels().has(key) && !template.subject.labels().has(key);
+    let plain = |pods: &PodSelector| {
+        let mut pods = pods.clone();
+        pods.labels.0.retain(|requirement| !is_added(&requirement.key));
+        Shared::new(pods)
+    };
+    let mut rules = (*pod.pod_rules).clone();
+    for term in &mut rules.terms {
+        *term = Shared::new(AffinityTerm { pods: plain(&term.pods), ..(**term).clone() });
+    }
+    for constraint in &mut rules.spread {
+        constraint.pods = plain(&constraint.pods);
+    }
+    rules
+}
