@@ -12,3 +12,7 @@ pub const MAX_ALIAS_RATIO: usize = 50;
 
 /// Pods that one manifest stands for, and that all of them do.
 pub const MAX_REPLICAS: i32 = 1_000_000;
+
+pub(super) fn too_deep() -> String {
+    format!("nested more than {MAX_NESTING} levels deep, which is the limit")
+}

@@ -2,7 +2,7 @@
 
 use super::{Malformed, string_end};
 use crate::wire::error::{InputError, excerpt};
-use crate::wire::limits::{MAX_NESTING, MAX_VALUE_BYTES};
+use crate::wire::limits::{MAX_NESTING, MAX_VALUE_BYTES, too_deep};
 
 /// A place in a file, counted from zero.
 #[derive(Clone, Copy, Debug, Default)]
@@ -32,7 +32,7 @@ impl std::fmt::Display for Position {
 /// Says what is wrong with `text`, which stands at `start` in its file.
 pub(in crate::wire) fn syntax_error(file: &str, text: &[u8], start: Position, why: Malformed) -> InputError {
     let (at, message) = match why {
-        Malformed::TooDeep => (0, format!("nested more than {MAX_NESTING} levels deep, which is the limit")),
+        Malformed::TooDeep => (0, too_deep()),
         Malformed::TooLarge => (0, format!("one value is larger than the limit of {} MiB", MAX_VALUE_BYTES >> 20)),
         Malformed::Syntax => first_fault(text),
     };

@@ -27,5 +27,8 @@ pub(super) fn skip_log(window: &mut Window) -> Result<(), InputError> {
 }
 
 fn read_on(window: &mut Window) -> Result<(), InputError> {
-    if window.is_last { Err(window.error("the dump ends inside a log; is it truncated?")) } else { window.widen() }
+    if window.is_last {
+        return Err(InputError::new(window.file.as_str(), "the dump ends inside a log; is it truncated?"));
+    }
+    window.widen()
 }

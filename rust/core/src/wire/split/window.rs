@@ -18,6 +18,10 @@ pub(in crate::wire) struct Excerpt {
 }
 
 impl Excerpt {
+    pub(super) fn new(buffer: Vec<u8>, start: Position) -> Self {
+        Self { range: 0..buffer.len(), buffer, start }
+    }
+
     pub fn text(&self) -> &[u8] {
         &self.buffer[self.range.clone()]
     }

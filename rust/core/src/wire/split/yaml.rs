@@ -6,7 +6,7 @@
 use memchr::{memchr, memchr_iter, memmem, memrchr};
 
 use super::logs::{LOGS_START, skip_log};
-use super::window::Window;
+use super::window::{Excerpt, Window};
 use super::{Content, Cut, stated_type};
 use crate::wire::InputError;
 use crate::wire::json::{Position, is_space};
@@ -20,10 +20,17 @@ pub(super) struct YamlSplitter {
 }
 
 struct List {
-    /// What came before `items:`. `None` for a bare sequence.
+    /// All before its items, with a `null` in place of them. `None` for a bare sequence.
     head: Option<Vec<u8>>,
-    /// How far the dash of each item is indented.
-    indent: usize,
+    layout: Layout,
+}
+
+#[derive(Clone, Copy)]
+enum Layout {
+    /// Each item starts with a dash that is indented this far.
+    Block(usize),
+    /// As `kubectl get -o kyaml` prints it.
+    Flow,
 }
 
 impl YamlSplitter {
@@ -55,55 +62,38 @@ impl YamlSplitter {
     }
 
     fn enter_list(&mut self, window: &mut Window) -> Result<Option<Cut>, InputError> {
-        let text = whole_lines(window);
-        let mut significant =
-            lines(text).filter(|(_, line)| !is_blank(line) && line.trim_ascii_end() != b"---").peekable();
-        let mut head = None;
-        if significant.peek().is_some_and(|(_, line)| item_indent(line).is_none()) {
-            let Some((at, _)) = significant.find(|(_, line)| line.trim_ascii_end() == b"items:") else {
-                return Ok(None);
-            };
-            head = Some(text[..at].to_vec());
-        }
-        let Some((first, indent)) = significant.next().and_then(|(at, line)| Some((at, item_indent(line)?))) else {
-            return Ok(None);
-        };
-        drop(significant);
+        let Some((list, first_item)) = find_list(whole_lines(window)) else { return Ok(None) };
         self.anchors = Anchors::default();
-        let listed = match &head {
-            Some(head) => Some(stated_type(&self.envelope(window, head, b"", window.start)?)),
-            None => None,
-        };
-        window.skip(first);
-        self.list = Some(List { head, indent });
-        Ok(Some(Cut::ListStart(listed)))
+        let closing: &[u8] = if matches!(list.layout, Layout::Flow) { b"]}" } else { b"" };
+        let envelope = list.head.as_ref().map(|head| self.envelope(window, head, closing, window.start)).transpose()?;
+        window.skip(first_item);
+        self.list = Some(list);
+        Ok(Some(Cut::ListStart(envelope.map(|envelope| stated_type(&envelope)))))
     }
 
     fn cut_items(&mut self, window: &mut Window) -> Result<Option<Cut>, InputError> {
-        let Some(List { indent, .. }) = self.list else { return Ok(None) };
+        let Some(List { layout, .. }) = self.list else { return Ok(None) };
         let text = whole_lines(window);
-        let (mut last_item, mut end) = (0, window.is_last.then_some(text.len()));
-        for (at, line) in lines(text).filter(|(_, line)| line.get(indent) != Some(&b' ') || line[0] != b' ') {
-            if item_indent(line) == Some(indent) {
-                last_item = at;
-            } else if !is_space(line[0]) && !is_blank(line) {
-                end = Some(at);
-                break;
+        let (last_item, end) = match layout {
+            Layout::Block(indent) => block_items(text, indent),
+            Layout::Flow => flow_items(text),
+        };
+        let end = end.or(window.is_last.then_some(text.len()));
+        let items = match (end.unwrap_or(last_item), layout) {
+            (0, _) if end.is_some() => return self.leave_list(window),
+            (0, _) => return Ok(None),
+            (length, Layout::Block(_)) => window.take(length),
+            (length, Layout::Flow) => {
+                let items = window.take(length);
+                Excerpt::new([b"[", items.text(), b"]"].concat(), items.start)
             }
+        };
+        if self.anchors.is_empty() && !may_define_anchor(items.text()) {
+            return Ok(Some(Cut::Piece(Content::Yaml(items))));
         }
-        match end.unwrap_or(last_item) {
-            0 if end.is_some() => self.leave_list(window),
-            0 => Ok(None),
-            length if self.anchors.is_empty() && !may_define_anchor(&text[..length]) => {
-                Ok(Some(Cut::Piece(Content::Yaml(window.take(length)))))
-            }
-            // Pieces that share anchors cannot be converted side by side.
-            length => {
-                let documents = convert(&window.file, &text[..length], window.start, Some(&mut self.anchors))?;
-                window.skip(length);
-                Ok(Some(Cut::Piece(Content::Converted(documents))))
-            }
-        }
+        // Pieces that share anchors cannot be converted side by side.
+        let documents = convert(&window.file, items.text(), items.start, Some(&mut self.anchors))?;
+        Ok(Some(Cut::Piece(Content::Converted(documents))))
     }
 
     fn leave_list(&mut self, window: &mut Window) -> Result<Option<Cut>, InputError> {
@@ -113,7 +103,7 @@ impl YamlSplitter {
         let tail = &text[..length];
         let envelope = match self.list.take().and_then(|list| list.head) {
             Some(head) => {
-                let line = window.start.line.saturating_sub(lines(&head).count() + 1);
+                let line = window.start.line.saturating_sub(memchr_iter(b'\n', &head).count());
                 self.envelope(window, &head, tail, Position { line, column: 0 })?
             }
             None if lines(tail).all(|(_, line)| is_blank(line) || line.starts_with(b"...")) => b"[null]".to_vec(),
@@ -125,13 +115,51 @@ impl YamlSplitter {
 
     /// The list as JSON, without its items.
     fn envelope(&mut self, window: &Window, head: &[u8], tail: &[u8], start: Position) -> Result<Vec<u8>, InputError> {
-        let text = [head, b"items: [null]\n", tail].concat();
+        let text = [head, tail].concat();
         let mut documents = convert(&window.file, &text, start, Some(&mut self.anchors))?;
         match documents.pop() {
             Some(envelope) if documents.is_empty() => Ok(envelope),
             _ => Err(window.error("documents must be separated by `---`")),
         }
     }
+}
+
+/// The list that a document is or holds, and where its first item starts.
+fn find_list(text: &[u8]) -> Option<(List, usize)> {
+    let mut significant = lines(text).filter(|(_, line)| !is_blank(line) && line.trim_ascii_end() != b"---").peekable();
+    let mut head = None;
+    let opening = significant.peek()?.1;
+    if opening.trim_ascii_end() == b"{" {
+        let (at, line) = significant.find(|(_, line)| line.trim_ascii_end() == b"  items: [{")?;
+        let first_item = at + line.trim_ascii_end().len() - 1;
+        return Some((List { head: Some([&text[..first_item], b"null"].concat()), layout: Layout::Flow }, first_item));
+    }
+    if item_indent(opening).is_none() {
+        let (at, _) = significant.find(|(_, line)| line.trim_ascii_end() == b"items:")?;
+        head = Some([&text[..at], b"items: [null]\n"].concat());
+    }
+    let (first_item, line) = significant.next()?;
+    Some((List { head, layout: Layout::Block(item_indent(line)?) }, first_item))
+}
+
+/// Where the last item in sight starts, and where the list ends if it does.
+fn block_items(text: &[u8], indent: usize) -> (usize, Option<usize>) {
+    let mut last_item = 0;
+    for (at, line) in lines(text).filter(|(_, line)| line.get(indent) != Some(&b' ') || line[0] != b' ') {
+        if item_indent(line) == Some(indent) {
+            last_item = at;
+        } else if !is_space(line[0]) && !is_blank(line) {
+            return (last_item, Some(at));
+        }
+    }
+    (last_item, None)
+}
+
+/// As [`block_items`].
+fn flow_items(text: &[u8]) -> (usize, Option<usize>) {
+    const ITEM_END: usize = "\n  }".len();
+    let end = if text.starts_with(b"]") { Some(0) } else { memmem::find(text, b"\n  }]").map(|at| at + ITEM_END) };
+    (memmem::rfind(text, b"\n  }, {").map_or(0, |at| at + ITEM_END + ", ".len()), end)
 }
 
 fn whole_lines<'a>(window: &'a Window) -> &'a [u8] {

@@ -2,11 +2,11 @@
 
 mod scalar;
 
-use granit_parser::{Event, Options, Parser, ScalarStyle};
+use granit_parser::{ErrorKind, Event, Options, Parser, ScalarStyle};
 
 use super::InputError;
 use super::json::{Indexer, Position};
-use super::limits::{MAX_ALIAS_BYTES, MAX_ALIAS_RATIO, MAX_NESTING};
+use super::limits::{MAX_ALIAS_BYTES, MAX_ALIAS_RATIO, MAX_NESTING, too_deep};
 use crate::model::{Map, Text};
 use scalar::{write_scalar, write_string};
 
@@ -42,14 +42,17 @@ pub(super) fn convert(
         keeps_anchors: shared.is_some(),
         anchors: shared.unwrap_or(&mut own),
         names: Map::default(),
+        anchored_scalar: None,
         alias_bytes_left: MAX_ALIAS_BYTES + MAX_ALIAS_RATIO * text.len(),
         has_kind: false,
     };
     let mut options = Options::default();
     (options.emit_anchor_events, options.emit_unresolved_aliases) = (true, true);
     for event in Parser::new_from_str_with_options(text, options) {
-        let (event, span) =
-            event.map_err(|bad| error(marked(bad.marker()), &format!("invalid YAML: {}", bad.info())))?;
+        let (event, span) = event.map_err(|bad| match bad.kind() {
+            ErrorKind::RecursionLimitExceeded { .. } => error(marked(bad.marker()), &too_deep()),
+            _ => error(marked(bad.marker()), &format!("invalid YAML: {}", bad.info())),
+        })?;
         writer.take(event).map_err(|message| error(marked(&span.start), &message))?;
     }
     Ok(writer.documents)
@@ -63,6 +66,7 @@ struct Writer<'a> {
     keeps_anchors: bool,
     /// The name of each anchor, by the parser's number for it.
     names: Map<usize, Text>,
+    anchored_scalar: Option<Vec<u8>>,
     alias_bytes_left: usize,
     /// The document's outermost mapping has had the key `kind`.
     has_kind: bool,
@@ -70,7 +74,7 @@ struct Writer<'a> {
 
 struct Collection {
     start: usize,
-    anchor: usize,
+    anchor: Option<Text>,
     is_mapping: bool,
     /// Keys and values count alike.
     nodes: usize,
@@ -83,23 +87,31 @@ struct Collection {
 impl Writer<'_> {
     fn take(&mut self, event: Event) -> Result<(), String> {
         match event {
-            Event::Scalar { value, style, anchor_id, tag, .. } if self.expects_key() => self.key(
-                &value,
-                matches!(style, ScalarStyle::Plain { .. }) && tag.is_none_or(|tag| !tag.is_yaml_core_schema_tag("str")),
-                anchor_id,
-            ),
             Event::Scalar { value, style, anchor_id, tag, .. } => {
-                let start = self.begin_node();
+                if anchor_id != 0 {
+                    write_scalar(self.anchored_scalar.insert(Vec::new()), &value, &style, tag.as_deref());
+                }
+                if self.expects_key() {
+                    return self.key(&value, matches!(style, ScalarStyle::Plain { .. }));
+                }
+                self.begin_node();
                 write_scalar(&mut self.json, &value, &style, tag.as_deref());
-                self.end_node(start, anchor_id)
+                self.end_node()
             }
-            Event::MappingStart { anchor_id, .. } => self.open(b'{', anchor_id),
-            Event::SequenceStart { anchor_id, .. } => self.open(b'[', anchor_id),
+            Event::MappingStart { .. } => self.open(b'{'),
+            Event::SequenceStart { .. } => self.open(b'['),
             Event::MappingEnd { .. } | Event::SequenceEnd { .. } => self.close(),
             Event::Alias { anchor_id, .. } => self.alias(&self.names.get(&anchor_id).cloned().unwrap_or_default()),
             Event::UnresolvedAlias { name, .. } => self.alias(&name),
+            // It follows the scalar, or the start of the collection, that it names.
             Event::Anchor { anchor_id, name, .. } => {
-                self.names.insert(anchor_id, name.into());
+                let name = Text::from(name);
+                self.names.insert(anchor_id, name.clone());
+                match (self.anchored_scalar.take(), self.open.last_mut()) {
+                    (Some(scalar), _) => drop(self.anchors.insert(name, scalar)),
+                    (None, Some(collection)) => collection.anchor = Some(name),
+                    (None, None) => {}
+                }
                 Ok(())
             }
             Event::DocumentEnd { .. } => {
@@ -125,13 +137,7 @@ impl Writer<'_> {
         self.json.len()
     }
 
-    fn end_node(&mut self, start: usize, anchor: usize) -> Result<(), String> {
-        if anchor != 0
-            && let Some(name) = self.names.get(&anchor).cloned()
-        {
-            self.spend(self.json.len() - start)?;
-            self.anchors.insert(name, self.json[start..].to_vec());
-        }
+    fn end_node(&mut self) -> Result<(), String> {
         let Some(parent) = self.open.last_mut() else { return Ok(()) };
         parent.nodes += 1;
         match parent.merge_start.take() {
@@ -140,7 +146,7 @@ impl Writer<'_> {
         }
     }
 
-    fn key(&mut self, key: &str, is_plain: bool, anchor: usize) -> Result<(), String> {
+    fn key(&mut self, key: &str, is_plain: bool) -> Result<(), String> {
         if key == "kind" && self.open.len() == 1 && std::mem::replace(&mut self.has_kind, true) {
             return Err("one document has two kinds; is a `---` missing?".to_owned());
         }
@@ -148,21 +154,21 @@ impl Writer<'_> {
             (parent.nodes, parent.merge_start) = (parent.nodes + 1, Some(self.json.len()));
             return Ok(());
         }
-        let start = self.begin_node();
+        self.begin_node();
         write_string(&mut self.json, key);
-        self.end_node(start, anchor)
+        self.end_node()
     }
 
-    fn open(&mut self, bracket: u8, anchor: usize) -> Result<(), String> {
+    fn open(&mut self, bracket: u8) -> Result<(), String> {
         if self.expects_key() {
             return Err("a key must be a string; is this a template that was not rendered?".to_owned());
         }
         if self.open.len() == MAX_NESTING {
-            return Err(format!("nested more than {MAX_NESTING} levels deep, which is the limit"));
+            return Err(too_deep());
         }
         let (start, is_mapping) = (self.begin_node(), bracket == b'{');
         self.json.push(bracket);
-        self.open.push(Collection { start, anchor, is_mapping, nodes: 0, merge_start: None, merged: Vec::new() });
+        self.open.push(Collection { start, anchor: None, is_mapping, nodes: 0, merge_start: None, merged: Vec::new() });
         Ok(())
     }
 
@@ -176,7 +182,11 @@ impl Writer<'_> {
             self.json.splice(start + 1..start + 1, merged);
         }
         self.json.push(if is_mapping { b'}' } else { b']' });
-        self.end_node(start, anchor)
+        if let Some(name) = anchor {
+            self.spend(self.json.len() - start)?;
+            self.anchors.insert(name, self.json[start..].to_vec());
+        }
+        self.end_node()
     }
 
     fn alias(&mut self, name: &str) -> Result<(), String> {
@@ -186,9 +196,9 @@ impl Writer<'_> {
             return Err("a key must be a string".to_owned());
         }
         self.spend(node.len())?;
-        let start = self.begin_node();
+        self.begin_node();
         self.json.extend_from_slice(&self.anchors[name]);
-        self.end_node(start, 0)
+        self.end_node()
     }
 
     fn spend(&mut self, bytes: usize) -> Result<(), String> {
