@@ -7,7 +7,7 @@ use crate::wire::counted;
 const OWNER_KINDS: [WorkloadKind; 4] =
     [WorkloadKind::ReplicaSet, WorkloadKind::StatefulSet, WorkloadKind::Job, WorkloadKind::ReplicationController];
 
-/// First what is missing, then what reading the input showed. It looks at counts only, never at each pod.
+/// First what is missing, then what reading the input showed. It is cheap on any real cluster.
 pub fn warnings(store: &Store) -> Vec<String> {
     let checks = [pods, single_namespace, nodes, budgets, storage, owners, daemon_sets];
     let forbidden = store.notes.forbidden_kinds.iter().map(|kind| {
@@ -31,9 +31,14 @@ fn command(kinds: &[&str]) -> String {
     format!("kubectl get {} -A -o json", kinds.iter().map(plural).collect::<Vec<_>>().join(","))
 }
 
-/// `kinds` are those of which the input has no object. Nothing is said of one that was listed, and so has none.
+/// A kind that was listed has no objects, and one that was forbidden has a warning of its own.
+fn is_accounted_for(store: &Store, kind: &str) -> bool {
+    store.notes.listed_kinds.contains(kind) || store.notes.forbidden_kinds.contains(kind)
+}
+
+/// `kinds` are those of which the input has no object.
 fn missing(store: &Store, kinds: &[&str], effect: &str) -> Option<String> {
-    let kinds: Vec<&str> = kinds.iter().copied().filter(|kind| !store.notes.listed_kinds.contains(*kind)).collect();
+    let kinds: Vec<&str> = kinds.iter().copied().filter(|kind| !is_accounted_for(store, kind)).collect();
     let names: Vec<String> = kinds.iter().map(|kind| format!("{kind}s")).collect();
     let names = Some(names.join(" or ")).filter(|names| !names.is_empty())?;
     Some(format!("The input has no {names}, so {effect}. Add the output of: {}", command(&kinds)))
@@ -46,14 +51,15 @@ fn has_bound_pods(store: &Store) -> bool {
 
 fn pods(store: &Store) -> Option<String> {
     let effect = "every node looks empty: too many can be removed, and new pods seem to fit";
-    (store.node_count() > 0 && store.pod_count() == 0).then(|| missing(store, &["Pod"], effect))?
+    let has_any = || has_bound_pods(store) || store.unbound_pods().any(|id| store.pod(id).created.is_some());
+    (store.node_count() > 0 && !has_any()).then(|| missing(store, &["Pod"], effect))?
 }
 
 fn single_namespace(store: &Store) -> Option<String> {
     let mut namespaces = store.pod_namespaces();
     // A cluster that runs nothing but its own components looks the same.
     let only =
-        namespaces.next().filter(|only| namespaces.len() == 0 && store.node_count() > 0 && *only != "kube-system")?;
+        namespaces.next().filter(|only| namespaces.len() == 0 && has_bound_pods(store) && *only != "kube-system")?;
     let effect = "If others have pods too, nodes look emptier than they are";
     Some(format!("All pods are in the namespace {only}. {effect}. Add the output of: {}", command(&["Pod"])))
 }

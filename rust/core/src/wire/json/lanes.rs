@@ -1,7 +1,5 @@
 //! Sorting 64 bytes into classes at once, with the instructions that this CPU has.
 
-use std::sync::LazyLock;
-
 pub(super) type Block = [u8; 64];
 
 /// One bit for each byte of a block, the lowest for the first.
@@ -40,13 +38,11 @@ pub(in crate::wire) enum Instructions {
 }
 
 impl Default for Instructions {
-    /// The best available, unless `KSCALE_SIMD` is `off`.
     fn default() -> Self {
-        static CHOSEN: LazyLock<Instructions> = LazyLock::new(|| match std::env::var("KSCALE_SIMD").as_deref() {
-            Ok("off") => Instructions::Scalar,
-            _ => Instructions::best(),
-        });
-        *CHOSEN
+        match crate::simd::arch() {
+            pulp::Arch::Scalar => Self::Scalar,
+            _ => Self::best(),
+        }
     }
 }
 

@@ -10,7 +10,7 @@ mod lanes;
 mod locate;
 mod scalars;
 #[cfg(test)]
-mod tests;
+pub(super) mod tests;
 mod value;
 
 pub(super) use extent::container_length;
