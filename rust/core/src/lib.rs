@@ -16,3 +16,11 @@ pub mod trial;
 pub mod filter;
 
 pub mod supply;
+
+pub mod schedule;
+
+pub mod scale_up;
+
+pub mod scale_down;
+
+pub mod plan;

@@ -1,14 +1,12 @@
 //! NodeAffinity: the node selector and the required node affinity.
 
 use super::{Asked, Check, Checks, Reason, Refusal};
-use crate::model::{FilterPlugin, Pod, Profile, Selector};
+use crate::model::{FilterPlugin, Pod, Profile};
 use crate::trial::{Recipe, Trial};
-
-static NO_SELECTOR: Selector = Selector(Vec::new());
 
 pub fn add<'a>(trial: &mut Trial<'a>, asked: &Asked<'a>, checks: &mut Checks) {
     if let Some(enforced) = &asked.profile.added_required {
-        let mask = trial.mask_for(Recipe::Selected(&NO_SELECTOR, Some(enforced)));
+        let mask = trial.mask_for(Recipe::Selected(None, Some(enforced)));
         checks.push(Check::Within(mask, Reason::EnforcedAffinity));
     }
     if !asked.pod.node_rules.selector.is_empty() || asked.pod.node_rules.required.is_some() {

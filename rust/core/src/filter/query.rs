@@ -106,6 +106,14 @@ impl<'t, 'a> Query<'t, 'a> {
         rows
     }
 
+    /// For a pod that a plan found no place for: a node that passes the filters must have been unavailable.
+    pub fn why_none_of(&self, nodes: &NodeSet) -> Diagnosis {
+        let mut diagnosis = Diagnosis::of(nodes.count());
+        let unavailable = self.diagnose(nodes, &mut diagnosis);
+        diagnosis.add(Reason::Unavailable, unavailable.count());
+        diagnosis
+    }
+
     /// Whether placing more pods like this one could open a node to it that is closed now.
     pub fn depends_on_topology(&self) -> bool {
         self.checks.iter().any(|check| matches!(check, Check::Domain(test) if test.can_open_up()))

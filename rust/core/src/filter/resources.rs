@@ -19,8 +19,8 @@ impl<'t> Needs<'t> {
         let mut needs = Self::default();
         for need in room.needs(&pod.demand.requests) {
             match need {
-                (Ok(column), amount) if !is_ignored(&column.name, profile) => needs.amounts.push((column, amount)),
-                (Err(name), _) if !is_ignored(name, profile) => needs.unknown.push(name),
+                (Ok(column), amount) if !profile.ignores(&column.name) => needs.amounts.push((column, amount)),
+                (Err(name), _) if !profile.ignores(name) => needs.unknown.push(name),
                 _ => {}
             }
         }
@@ -64,15 +64,4 @@ impl<'t> Needs<'t> {
             diagnosis.add(Reason::Insufficient((*name).clone()), rejected.count());
         }
     }
-}
-
-fn is_ignored(name: &Text, profile: &Profile) -> bool {
-    if profile.ignored_resources.is_empty() && profile.ignored_resource_groups.is_empty() {
-        return false;
-    }
-    name.split_once('/').is_some_and(|(group, _)| {
-        !name.contains("kubernetes.io/")
-            && (profile.ignored_resources.contains(name)
-                || profile.ignored_resource_groups.iter().any(|it| it == group))
-    })
 }

@@ -51,6 +51,19 @@ pub struct Profile {
     pub default_spread: Vec<SpreadConstraint>,
 }
 
+impl Profile {
+    /// Only a vendor's resource can be ignored, never one of Kubernetes' own.
+    #[inline]
+    pub fn ignores(&self, resource: &str) -> bool {
+        let is_listed = |list: &[Text], name: &str| list.iter().any(|known| known == name);
+        !(self.ignored_resources.is_empty() && self.ignored_resource_groups.is_empty())
+            && !resource.contains("kubernetes.io/")
+            && resource.split_once('/').is_some_and(|(group, _)| {
+                is_listed(&self.ignored_resources, resource) || is_listed(&self.ignored_resource_groups, group)
+            })
+    }
+}
+
 impl Default for Profile {
     fn default() -> Self {
         Self {

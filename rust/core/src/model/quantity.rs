@@ -27,6 +27,10 @@ impl Quantity {
         Self(units as i128 * 1000)
     }
 
+    pub fn exact_millis(self) -> i128 {
+        self.0
+    }
+
     pub fn millis(self) -> i64 {
         self.0.min(MAX_AMOUNT.into()) as i64
     }

@@ -74,6 +74,13 @@ impl Resources {
             .chain(self.extended.iter().map(|(name, amount)| (name.as_str(), *amount)))
     }
 
+    /// Whether there is at least as much of everything.
+    pub fn covers(&self, other: &Self) -> bool {
+        (self.cpu >= other.cpu && self.memory >= other.memory)
+            && (self.ephemeral_storage >= other.ephemeral_storage && self.pods >= other.pods)
+            && other.extended.iter().all(|(name, amount)| self.get(name) >= *amount)
+    }
+
     pub fn add(&mut self, other: &Self) {
         self.combine(other, |a, b| (a + b).min(MAX_AMOUNT));
     }

@@ -106,6 +106,14 @@ pub struct Census {
     pods_by_controller: [isize; WORKLOAD_KINDS],
 }
 
+#[derive(serde::Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Summary {
+    nodes: usize,
+    pods: usize,
+    pending_pods: isize,
+}
+
 impl Census {
     pub fn pods_controlled_by(&self, kind: WorkloadKind) -> isize {
         self.pods_by_controller[kind as usize]
@@ -197,6 +205,10 @@ impl Store {
                 }
             },
         }
+    }
+
+    pub fn summary(&self) -> Summary {
+        Summary { nodes: self.node_count(), pods: self.pod_count(), pending_pods: self.census.unbound_pods }
     }
 
     pub fn workloads(&self, kind: WorkloadKind) -> &Named<Workload> {

@@ -43,10 +43,20 @@ impl Store {
         self.claim_users.get(fingerprint(&(namespace, claim))).iter().copied()
     }
 
-    /// The pods with a constraint that cannot be evaluated, in no meaningful order.
-    pub fn unevaluated_pods(&self) -> impl Iterator<Item = (&Pod, Text)> {
+    /// One for each pod with a constraint that cannot be evaluated, in order of name.
+    pub fn unevaluated_warnings(&self) -> Vec<String> {
         let pods = self.perhaps_unevaluated.iter().map(|slot| &self.pods[slot]);
-        pods.filter_map(|pod| Some((pod, self.unevaluated_constraint(pod)?)))
+        let mut warnings: Vec<_> = pods.filter_map(|pod| self.unevaluated_warning(pod)).collect();
+        warnings.sort_unstable();
+        warnings
+    }
+
+    pub fn unevaluated_warning(&self, pod: &Pod) -> Option<String> {
+        let constraint = self.unevaluated_constraint(pod)?;
+        Some(format!(
+            "Pod {pod} has {constraint}, which kscale cannot evaluate: it may fit fewer nodes than reported, and its \
+             node is never removed."
+        ))
     }
 
     /// What the pod asks for that kscale cannot evaluate, in words.
@@ -57,7 +67,7 @@ impl Store {
                     || self.device_classes.iter().any(|class| class.serves_resource.as_ref() == Some(name))
             };
             let (name, _) = pod.demand.requests.extended().iter().find(|(name, _)| is_served(name))?;
-            Some(format!("{name}, which a DeviceClass serves").into())
+            Some(format!("a request for {name} through a DeviceClass").into())
         })
     }
 

@@ -30,8 +30,8 @@ pub struct Group<'a> {
     pub target: usize,
     /// Nodes that still count towards the target, but are about not to.
     pub draining: usize,
-    /// A name for each machine that is on its way and has no Node yet.
-    pub upcoming: Vec<Text>,
+    /// Each machine that is on its way and has no Node yet, with its Machine's name if it has one.
+    pub upcoming: Vec<Option<Text>>,
     pub is_healthy: bool,
 }
 
@@ -137,9 +137,9 @@ impl<'a> Group<'a> {
             !machine.has_failed && machine.node_name.is_none() && machine.created.is_none_or(|at| now - at < patience)
         };
         let (coming, lost): (Vec<_>, Vec<_>) = nodeless.into_iter().partition(is_coming);
-        let named = coming.iter().map(|machine| machine.name.clone());
-        let unnamed = (1..).map(|number| spec.node_name("upcoming", number));
-        let upcoming = named.chain(unnamed).take(target.saturating_sub(registered + lost.len())).collect();
+        let named = coming.iter().map(|machine| Some(machine.name.clone()));
+        let upcoming =
+            named.chain(std::iter::repeat(None)).take(target.saturating_sub(registered + lost.len())).collect();
 
         let is_healthy = !rules.is_too_many(in_state(NodeState::Unready), registered);
         Self { spec, draining: in_state(NodeState::Draining), nodes: members, target, upcoming, is_healthy }

@@ -28,6 +28,11 @@ pub struct Offer {
 }
 
 impl Offer {
+    /// A node under a name that no real node can have.
+    pub fn placeholder(&self, number: usize) -> Node {
+        self.node_named(smol_str::format_smolstr!("/{number}"))
+    }
+
     pub fn node_named(&self, name: Text) -> Node {
         let mut node = Node { name: name.clone(), ..self.node.clone() };
         node.labels.insert(Text::new_static(HOSTNAME), name);
@@ -71,7 +76,7 @@ pub fn offers<'p>(
         let price = spec.hourly_price.or_else(|| prices.get(node.instance_type()?).copied()).or_else(dearest_member);
         let room = node.allocatable.clone();
         let mut offer = Offer { group, node, attach_limits, daemons: Vec::new(), room, price, cost: 0.0 };
-        offer.daemons = daemon_sets.pods_for(&offer.node_named(spec.node_name("new", 1)), &teachers);
+        offer.daemons = daemon_sets.pods_for(&offer.placeholder(0), &teachers);
         offer
             .daemons
             .iter()

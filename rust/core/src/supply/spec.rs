@@ -88,13 +88,6 @@ pub struct HealthRules {
     pub status_taints: Vec<Text>,
 }
 
-impl GroupSpec {
-    /// A name for a node that does not exist yet. No real node can have it.
-    pub fn node_name(&self, stage: &str, number: usize) -> Text {
-        smol_str::format_smolstr!("{}/{stage}-{number}", self.name)
-    }
-}
-
 impl Declared {
     pub fn instance_type(&self) -> Option<&Text> {
         self.labels.get(crate::model::well_known::INSTANCE_TYPE)

@@ -182,6 +182,14 @@ impl<'a> Trial<'a> {
         !self.counters_selecting(&pod.subject).is_empty()
     }
 
+    /// Whether moving the pod would leave it in the same zone, rack and so on, of all that it is counted by.
+    pub fn stays_in_its_domains(&self, pod: &Pod, from: Row, to: Row) -> bool {
+        let columns = self.counters_selecting(&pod.subject).into_iter().map(|id| self.column(self.counter(id).column));
+        columns
+            .filter(|column| column.has_shared_domains())
+            .all(|column| column.domain_of(from) == column.domain_of(to))
+    }
+
     pub(super) fn recount(&mut self, pod: &'a Pod, row: Row, by: i32) {
         let mut affected = self.counters_selecting(&pod.subject);
         affected.extend(pod.pod_rules.terms.iter().filter_map(|term| self.counters.by_held_term.get(&term).copied()));

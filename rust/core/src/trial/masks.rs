@@ -12,7 +12,7 @@ pub enum Recipe<'a> {
     Labelled(ColumnId),
     Label(&'a Requirement),
     /// A node selector and a required node affinity.
-    Selected(&'a Selector, Option<&'a NodeSelector>),
+    Selected(Option<&'a Selector>, Option<&'a NodeSelector>),
     /// A volume's node affinity, in which `matchFields` is not evaluated.
     VolumeAffinity(&'a NodeSelector),
     Term(&'a NodeTerm),
@@ -77,7 +77,7 @@ impl<'a> Trial<'a> {
             return masks;
         }
         let masks = RuleMasks {
-            selected: self.mask_for(Recipe::Selected(&rules.selector, rules.required.as_ref())),
+            selected: self.mask_for(Recipe::Selected(Some(&rules.selector), rules.required.as_ref())),
             tolerated: self.mask_for(Recipe::Tolerated(&rules.tolerations)),
             tolerates_cordon: rules.tolerates(&Taint::no_schedule(well_known::UNSCHEDULABLE_TAINT)),
         };
@@ -127,7 +127,9 @@ impl<'a> Trial<'a> {
                 if let Some(required) = required {
                     words = self.any_term(required, true, span);
                 }
-                self.apply_selector(&mut words, selector, span);
+                if let Some(selector) = selector {
+                    self.apply_selector(&mut words, selector, span);
+                }
             }
             Recipe::VolumeAffinity(affinity) => words = self.any_term(affinity, false, span),
             Recipe::Term(term) => words = self.term(term, true, span),

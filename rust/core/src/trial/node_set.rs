@@ -77,6 +77,10 @@ impl NodeSet {
         self.narrow(|block, _| !other.word(block));
     }
 
+    pub fn intersects(&self, other: &Self) -> bool {
+        self.0.iter().zip(&other.0).any(|(a, b)| a & b != 0)
+    }
+
     pub fn count(&self) -> usize {
         self.0.iter().map(|word| word.count_ones() as usize).sum()
     }

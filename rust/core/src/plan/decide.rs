@@ -1,0 +1,238 @@
+//! One decision: place the pods that wait, buying what that takes, then remove the nodes that are not needed.
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::future::Namer;
+use super::seating::{Seating, waiting_pods};
+use super::{FutureNode, GroupOutcome, NodeOutcome, Place, Plan, Settings};
+use crate::model::{Map, Profiles, Set};
+use crate::scale_down::{Blocker, Drains, Examination, Kept, Move, PodJudge, Remover, Step};
+use crate::scale_up::{Leftover, Packer, Purchase, Shop};
+use crate::schedule::FirstFit;
+use crate::store::{PodId, Store};
+use crate::supply::{GroupId, Inventory, NodeState, Offer, Quotas, offers};
+use crate::threads;
+use crate::trial::{NodeSet, PodRef, Row, Trial};
+
+pub fn decide(store: Arc<Store>, settings: Settings, profiles: &Profiles) -> Plan {
+    let (now, expendable_below) = (settings.now, settings.expendable_below);
+    threads::pool().install(move || {
+        let inventory = Inventory::take(&store, &settings.groups, &settings.prices, &settings.health, now);
+        let waiting = waiting_pods(&store, &inventory, expendable_below);
+        let judge = PodJudge::new(&store, &settings.scale_down, expendable_below, now);
+        let (offers, mut examinations) = rayon::join(
+            || offers(&store, &inventory, &settings.prices, &settings.health, waiting.iter().map(|pod| pod.pod)),
+            || {
+                inventory
+                    .nodes
+                    .par_iter()
+                    .with_min_len(64)
+                    .map(|standing| judge.examine(&inventory, standing))
+                    .collect::<Vec<_>>()
+            },
+        );
+        let context = Context { settings: &settings, inventory: &inventory, offers: &offers, judge: &judge };
+        let seating = Seating::new(&store, profiles, &inventory, &examinations, &offers);
+        let Outcome { removals, future, placements, leftovers } = context.decide(seating, waiting, &mut examinations);
+
+        let nodes = (inventory.nodes.iter().zip(examinations))
+            .map(|(standing, Examination { utilization, verdict })| NodeOutcome {
+                id: standing.id,
+                group: standing.group,
+                price: standing.price,
+                is_starting: standing.state == NodeState::Starting,
+                is_leaving: standing.state.is_leaving(),
+                utilization,
+                kept: verdict.err(),
+            })
+            .collect();
+        let groups = (inventory.groups.iter().enumerate())
+            .map(|(id, group)| GroupOutcome {
+                target: group.target,
+                nodes: group.nodes.len(),
+                offer: offers.binary_search_by_key(&id, |offer| offer.group).ok(),
+                is_healthy: group.is_healthy,
+            })
+            .collect();
+        let Inventory { unready: unready_nodes, is_healthy, lacks_machines, .. } = inventory;
+        drop(judge);
+        Plan {
+            store,
+            settings,
+            groups,
+            offers,
+            nodes,
+            removals,
+            future,
+            placements,
+            leftovers,
+            unready_nodes,
+            is_healthy,
+            lacks_machines,
+        }
+    })
+}
+
+struct Context<'a> {
+    settings: &'a Settings,
+    inventory: &'a Inventory<'a>,
+    offers: &'a [Offer],
+    judge: &'a PodJudge<'a>,
+}
+
+struct Outcome {
+    removals: Vec<(usize, usize)>,
+    future: Vec<FutureNode>,
+    placements: Vec<(PodId, Place)>,
+    leftovers: Vec<Leftover>,
+}
+
+impl<'a> Context<'a> {
+    fn decide(
+        &self,
+        seating: Seating<'a>,
+        mut waiting: Vec<PodRef<'a>>,
+        examinations: &mut [Examination<'a>],
+    ) -> Outcome {
+        let Seating { mut trial, node_of_row, ready, starting } = seating;
+        let mut available: NodeSet = ready.iter().chain(starting.iter()).collect();
+        for pod in &waiting {
+            if let Some(row) = pod.id.and_then(|id| trial.row_of(id)) {
+                trial.unplace(*pod, row);
+            }
+        }
+        let nominated = place_nominated(&mut trial, &mut waiting, &ready);
+        let upcoming = self.deliver_upcoming(&mut trial);
+        upcoming.iter().for_each(|delivery| available.insert(delivery.row));
+
+        let first_fit = FirstFit::new(&trial, self.settings.expendable_below);
+        let rules = &self.settings.scale_up;
+        let is_open = self.inventory.is_healthy && (rules.from_zero || !ready.is_empty());
+        let quotas = Quotas::new(self.inventory, self.offers, &self.settings.limits);
+        let mut shop = Shop::new(&mut trial, self.inventory, self.offers, quotas, is_open);
+        let mut packer =
+            Packer::new(&mut trial, &mut shop, &first_fit, available.clone(), &waiting, rules, self.settings.seed);
+        packer.run();
+        let mut leftovers = packer.leftovers();
+        let pending: Vec<Move> = packer.placements.iter().map(|it| Move { pod: it.pod, to: it.row }).collect();
+        let purchases = packer.purchases;
+
+        for (moves, is_nominated) in [(&nominated, true), (&pending, false)] {
+            for arrival in moves.iter().filter(|arrival| arrival.to < node_of_row.len()) {
+                self.take_in(&mut examinations[node_of_row[arrival.to]], &trial, arrival.pod, is_nominated);
+            }
+        }
+        self.spare_needed_groups(examinations, &purchases, &leftovers);
+        let mut drains = Drains::new(&mut trial, &first_fit, ready, pending);
+        let verdicts = node_of_row.iter().map(|at| examinations[*at].verdict.as_ref().ok()).enumerate();
+        let candidates: Vec<_> = verdicts.filter_map(|(row, candidate)| Some((row, candidate?))).rev().collect();
+        if !candidates.is_empty() {
+            for (row, reason) in Remover::new(&mut drains, &mut shop.quotas).remove_all(&candidates) {
+                examinations[node_of_row[row]].verdict = Err(reason);
+            }
+        }
+        let steps = drains.steps;
+        if steps.len() > 1 {
+            purchases.iter().for_each(|purchase| available.insert(purchase.row));
+            available.intersect(trial.present());
+            leftovers.iter_mut().for_each(|leftover| leftover.look_again(&mut trial, &shop, &first_fit, &available));
+        }
+        self.conclude(trial.store, &node_of_row, [&upcoming, &purchases], (&nominated, &steps), leftovers)
+    }
+
+    fn deliver_upcoming(&self, trial: &mut Trial<'a>) -> Vec<Purchase> {
+        let mut deliveries = Vec::new();
+        for (id, offer) in self.offers.iter().enumerate() {
+            for _ in &self.inventory.groups[offer.group].upcoming {
+                deliveries.push(Purchase { offer: id, row: Shop::deliver(trial, offer) });
+            }
+        }
+        deliveries
+    }
+
+    /// Judges a node again now that a pending pod goes there.
+    fn take_in(&self, examination: &mut Examination, trial: &Trial, pod: PodRef, is_nominated: bool) {
+        self.judge.count_towards(&mut examination.utilization, &pod);
+        let (Ok(_), Some(id)) = (&examination.verdict, pod.id) else { return };
+        let blocker = match trial.store.unevaluated_constraint(&pod) {
+            Some(constraint) => Some(Blocker::UnevaluatedConstraint(constraint)),
+            None => is_nominated.then_some(Blocker::NominatedToNode),
+        };
+        if !examination.utilization.is_low() {
+            examination.verdict = Err(Kept::NotUnderutilized);
+        } else if let Some(blocker) = blocker {
+            examination.verdict = Err(Kept::Blocked(id, blocker));
+        }
+    }
+
+    /// A group that grows loses no node. Nor does one that would grow but for its maximum, as the next plan would
+    /// only buy the node back; a node that takes no pods is still worth replacing.
+    fn spare_needed_groups(&self, examinations: &mut [Examination], purchases: &[Purchase], leftovers: &[Leftover]) {
+        let growing: Set<GroupId> = purchases.iter().map(|purchase| self.offers[purchase.offer].group).collect();
+        let full: Set<GroupId> = leftovers.iter().flat_map(Leftover::full_groups).collect();
+        for (standing, examination) in self.inventory.nodes.iter().zip(examinations) {
+            let Ok(candidate) = &examination.verdict else { continue };
+            if growing.contains(&candidate.group) {
+                examination.verdict = Err(Kept::NodeGroupGrowing);
+            } else if full.contains(&candidate.group)
+                && standing.state == NodeState::Ready
+                && !standing.node.is_cordoned
+            {
+                examination.verdict = Err(Kept::NodeGroupNeededAtMaxSize);
+            }
+        }
+    }
+
+    /// Turns rows into what outlives the trial.
+    fn conclude(
+        &self,
+        store: &Store,
+        node_of_row: &[usize],
+        [upcoming, purchases]: [&[Purchase]; 2],
+        (nominated, steps): (&[Move], &[Step]),
+        leftovers: Vec<Leftover>,
+    ) -> Outcome {
+        let mut namer = Namer::new(store);
+        let group_of = |offer: &Offer| &self.inventory.groups[offer.group];
+        let prefixes =
+            |stage| self.offers.iter().map(|it| Namer::prefix(&group_of(it).spec.name, stage)).collect::<Vec<_>>();
+        let (coming, new) = (prefixes("upcoming"), prefixes("new"));
+        let machines = self.offers.iter().flat_map(|offer| &group_of(offer).upcoming);
+        let named = upcoming.iter().zip(machines).map(|(it, machine)| (it.offer, &coming, machine.as_ref(), false));
+        let future = named
+            .chain(purchases.iter().map(|it| (it.offer, &new, None, true)))
+            .map(|(offer, prefixes, machine, is_new)| FutureNode {
+                name: namer.name(&prefixes[offer], machine),
+                offer,
+                is_new,
+            })
+            .collect();
+
+        let future_rows: Map<Row, usize> = upcoming.iter().chain(purchases).map(|it| it.row).zip(0..).collect();
+        let place =
+            |row: Row| node_of_row.get(row).map_or_else(|| Place::Future(future_rows[&row]), |at| Place::Existing(*at));
+        let moves = nominated.iter().chain(steps.iter().flat_map(|step| &step.moves));
+        Outcome {
+            removals: steps.iter().filter_map(|step| Some((node_of_row[step.node?], step.moves.len()))).collect(),
+            placements: moves.filter_map(|it| Some((it.pod.id?, place(it.to)))).collect(),
+            future,
+            leftovers,
+        }
+    }
+}
+
+/// A pod that the scheduler is making room for takes that room, and buys nothing.
+fn place_nominated<'a>(trial: &mut Trial<'a>, waiting: &mut Vec<PodRef<'a>>, ready: &NodeSet) -> Vec<Move<'a>> {
+    let mut nominated = Vec::new();
+    waiting.retain(|pod| {
+        let row = pod.nominated_node().filter(|_| pod.node_name.is_none()).and_then(|name| trial.row_named(name));
+        let row = row.filter(|row| ready.contains(*row));
+        nominated.extend(row.map(|to| Move { pod: *pod, to }));
+        row.is_none()
+    });
+    nominated.sort_unstable_by_key(|it| it.pod.pod.sort_key());
+    nominated.iter().for_each(|it| trial.place(it.pod, it.to));
+    nominated
+}

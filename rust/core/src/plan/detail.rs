@@ -1,0 +1,88 @@
+//! What a plan says of one pod or one node.
+
+use serde_json::{Value, json};
+
+use super::messages::{blocker_message, workload_of};
+use super::report::rounded;
+use super::{Place, Plan};
+use crate::model::Map;
+use crate::scale_down::{Fate, Kept, PodJudge};
+use crate::store::PodId;
+
+impl Plan {
+    pub fn pod_detail(&self, namespace: &str, name: &str) -> Option<Value> {
+        let id = self.store.pod_id(namespace, name)?;
+        let pod = self.store.pod(id);
+        let place = self.placements.iter().find(|(placed, _)| *placed == id).map(|(_, place)| *place);
+        let leftover = self.leftovers.iter().find(|leftover| leftover.pods.contains(&id));
+        let state = match (place, &pod.node_name) {
+            (Some(_), Some(_)) => "moved",
+            (Some(_), None) => "placed",
+            _ if leftover.is_some() => "unschedulable",
+            _ if pod.is_terminating() => "terminating",
+            (None, Some(_)) => "bound",
+            _ if pod.traits.is_gated => "gated",
+            _ => "expendable",
+        };
+        let group = place.and_then(|place| match place {
+            Place::Existing(at) => self.nodes[at].group,
+            Place::Future(at) => Some(self.offers[self.future[at].offer].group),
+        });
+        let obstacles = leftover.into_iter().flat_map(|leftover| &leftover.obstacles).flat_map(|(obstacle, groups)| {
+            groups
+                .iter()
+                .map(move |group| json!({"nodeGroup": self.group_name(Some(*group)), "reason": obstacle.to_string()}))
+        });
+        Some(json!({
+            "pod": pod.to_string(),
+            "workload": workload_of(&self.store, pod),
+            "state": state,
+            "node": pod.node_name,
+            "destination": place.map(|place| self.name_of(place)),
+            "destinationKind": place.map(|place| self.kind_of(place)),
+            "nodeGroup": self.group_name(group),
+            "message": leftover.map(|leftover| self.leftover_message(leftover)),
+            "nodeGroups": obstacles.collect::<Value>(),
+        }))
+    }
+
+    pub fn node_detail(&self, name: &str) -> Option<Value> {
+        let id = self.store.node_id(name)?;
+        let outcome = self.nodes.iter().find(|node| node.id == id)?;
+        let slot = self.store.node_slot(id);
+        let places: Map<PodId, Place> = self.placements.iter().copied().collect();
+        let judge =
+            PodJudge::new(&self.store, &self.settings.scale_down, self.settings.expendable_below, self.settings.now);
+        let mut pods = slot.pods.clone();
+        pods.sort_unstable_by_key(|pod| self.store.pod(*pod).sort_key());
+        let pods = pods.into_iter().map(|id| {
+            let (pod, place) = (self.store.pod(id), places.get(&id));
+            let (fate, blocker) = match (&outcome.kept, judge.fate_of(id)) {
+                _ if place.is_some() => ("moves", None),
+                (Some(Kept::Blocked(blocking, blocker)), _) if *blocking == id => ("blocks", Some(blocker.clone())),
+                (_, Fate::Blocks(blocker)) => ("blocks", Some(blocker)),
+                (_, Fate::Moves(_)) => ("movable", None),
+                (_, Fate::Ignored(_)) => ("ignored", None),
+            };
+            json!({
+                "pod": pod.to_string(),
+                "workload": workload_of(&self.store, pod),
+                "requests": pod.demand.requests,
+                "fate": fate,
+                "destination": place.map(|place| self.name_of(*place)),
+                "message": blocker.map(|blocker| blocker_message(pod, &blocker)),
+            })
+        });
+        Some(json!({
+            "node": name,
+            "nodeGroup": self.group_name(outcome.group),
+            "removed": outcome.kept.is_none(),
+            "kept": self.kept_entry(outcome),
+            "utilization": rounded(outcome.utilization.highest().1),
+            "threshold": outcome.utilization.threshold,
+            "allocatable": self.node_of(outcome).allocatable,
+            "requested": slot.usage.requested,
+            "pods": pods.collect::<Value>(),
+        }))
+    }
+}

@@ -1,0 +1,131 @@
+//! Reasons, in words.
+
+use super::{NodeOutcome, Plan};
+use crate::model::{Pod, WorkloadKind};
+use crate::scale_down::{Blocker, Kept};
+use crate::scale_up::Leftover;
+use crate::store::Store;
+use crate::supply::Quota;
+
+/// "Deployment/shop/web": the highest controller that the input shows, or that a ReplicaSet's name gives away.
+pub fn workload_of(store: &Store, pod: &Pod) -> String {
+    let namespace = pod.namespace();
+    let Some(owner) = pod.traits.controller.as_ref().filter(|_| !pod.traits.is_mirror) else {
+        return format!("Pod/{pod}");
+    };
+    let known = store.workload(namespace, owner);
+    let guessed = || {
+        let is_unknown_set = known.is_none() && WorkloadKind::of(owner) == Some(WorkloadKind::ReplicaSet);
+        let hash = pod.subject.labels().get("pod-template-hash").filter(|_| is_unknown_set)?;
+        owner.name.strip_suffix(hash.as_str())?.strip_suffix('-')
+    };
+    match (known.and_then(|workload| workload.controller.as_ref()), guessed()) {
+        (None, Some(deployment)) => format!("Deployment/{namespace}/{deployment}"),
+        (top, _) => format!("{}/{namespace}/{}", top.unwrap_or(owner).kind, top.unwrap_or(owner).name),
+    }
+}
+
+fn percent(ratio: f64) -> String {
+    format!("{}%", (ratio * 1000.0).round() / 10.0)
+}
+
+pub fn blocker_message(pod: &Pod, blocker: &Blocker) -> String {
+    let owner = pod.traits.controller.as_ref().map(|owner| format!("{} {}", owner.kind, owner.name));
+    let predicate = match (blocker, owner) {
+        (Blocker::NotSafeToEvictAnnotation, _) => "is annotated safe-to-evict: \"false\"".into(),
+        (Blocker::UnevaluatedConstraint(what), _) => format!("has {what}, which kscale cannot evaluate"),
+        (Blocker::UnknownClaim(claim), _) => format!("uses the claim {claim}, and the input lacks it or its volume"),
+        (Blocker::ControllerNotFound, Some(owner)) => format!("belongs to {owner}, which does not exist"),
+        (Blocker::MinReplicasReached, Some(owner)) => format!("belongs to {owner}, which is below --min-replica-count"),
+        (Blocker::NotReplicated, Some(owner)) => format!("belongs to the custom controller {owner}"),
+        (Blocker::ControllerNotFound | Blocker::MinReplicasReached | Blocker::NotReplicated, None) => {
+            "has no controller to recreate it".into()
+        }
+        (Blocker::UnmovableKubeSystemPod, _) => "is a kube-system pod without a disruption budget".into(),
+        (Blocker::LocalStorageRequested(volume), _) => format!("keeps data on the node, in the volume {volume}"),
+        (Blocker::NotEnoughPdb(budget, false), _) => {
+            format!("is under the budget {budget}, which allows no disruption")
+        }
+        (Blocker::NotEnoughPdb(budget, true), _) => {
+            format!("is under the budget {budget}, which other removals use up")
+        }
+        (Blocker::MultiplePdbs(budgets), _) => {
+            format!("is under several budgets ({}), so the API server refuses to evict it", budgets.join(", "))
+        }
+        (Blocker::NominatedToNode, _) => "is nominated to run on the node".into(),
+        (Blocker::OnCompletion, _) => "is annotated safe-to-evict: \"on-completion\", and is still running".into(),
+        (Blocker::NoPlaceToMovePods(diagnosis), _) if diagnosis.nodes == 0 => "has no other node to go to".into(),
+        (Blocker::NoPlaceToMovePods(diagnosis), _) => return format!("Pod {pod} fits no other node: {diagnosis}"),
+    };
+    format!("Pod {pod} {predicate}.")
+}
+
+impl Plan {
+    pub(super) fn kept_message(&self, node: &NodeOutcome, kept: &Kept) -> String {
+        let spec = node.group.map(|group| &self.settings.groups[group]);
+        match kept {
+            Kept::ScaleDownDisabled => "Scale-down is turned off.".into(),
+            Kept::ClusterUnhealthy => "Too many of the cluster's nodes are unready.".into(),
+            Kept::CurrentlyBeingDeleted => "It is already being removed.".into(),
+            Kept::NotAutoscaled => "It is in no autoscaled node group.".into(),
+            Kept::NodeStarting => "It is still starting.".into(),
+            Kept::ScaleDownDisabledAnnotation => "It is annotated scale-down-disabled: \"true\".".into(),
+            Kept::ScaleDownUnreadyDisabled => "It is unready, and --scale-down-unready-enabled is off.".into(),
+            Kept::NotUnderutilized => {
+                let (resource, ratio) = node.utilization.highest();
+                let (used, threshold) = (percent(ratio), percent(node.utilization.threshold));
+                format!("Pods request {used} of its {resource}, over the threshold of {threshold}.")
+            }
+            Kept::NodeGroupRollingOut => "Its group is in the middle of a rollout.".into(),
+            Kept::NodeGroupGrowing => "Its group grows in this plan.".into(),
+            Kept::NodeGroupNeededAtMaxSize => "Its group is at its maximum size while pods wait for it.".into(),
+            Kept::AtMinimum(Quota::GroupSize) => {
+                format!("Its group would fall below its minimum size of {}.", spec.map_or(0, |spec| spec.min_size))
+            }
+            Kept::AtMinimum(quota) => format!("The cluster would fall below the minimum of {quota}."),
+            Kept::HoldsLocalVolume(volume) => format!("It is the only node that can use the local volume {volume}."),
+            Kept::ReceivesPods => "It takes pods that this plan places, and that have topology rules.".into(),
+            Kept::Blocked(pod, blocker) => blocker_message(self.store.pod(*pod), blocker),
+        }
+    }
+
+    pub(super) fn leftover_message(&self, leftover: &Leftover) -> String {
+        let mut message = leftover.diagnosis.to_string();
+        if !leftover.obstacles.is_empty() {
+            let parts = leftover.obstacles.iter().map(|(obstacle, groups)| format!("{} {obstacle}", groups.len()));
+            let stop = if message.ends_with('.') { "" } else { "." };
+            message += &format!("{stop} No node group helps: {}.", parts.collect::<Vec<_>>().join(", "));
+        }
+        if leftover.is_served_after_scale_down {
+            message += " This plan's removals make room for it, which the next plan will use.";
+        }
+        message
+    }
+
+    pub(super) fn warnings(&self) -> Vec<String> {
+        let mut warnings = Vec::new();
+        if !self.is_healthy {
+            let (unready, all) = (self.unready_nodes, self.nodes.len());
+            warnings.push(format!(
+                "The cluster is unhealthy: {unready} of its {all} nodes are unready, so no node is added or removed."
+            ));
+        }
+        if self.lacks_machines {
+            warnings.push(
+                "The input has no Machines, so some nodes are in no group, and machines on their way are not counted. \
+                 Add them with: kubectl get machines.cluster.x-k8s.io -A -o json"
+                    .into(),
+            );
+        }
+        for (spec, group) in self.settings.groups.iter().zip(&self.groups) {
+            if group.offer.is_none() {
+                warnings
+                    .push(format!("{} cannot grow: it has no node to learn from, and declares no size.", spec.name));
+            } else if self.is_healthy && !group.is_healthy {
+                warnings.push(format!("{} does not grow: too many of its nodes are unready.", spec.name));
+            }
+        }
+        warnings.extend(self.store.unevaluated_warnings());
+        warnings
+    }
+}

@@ -1,0 +1,249 @@
+//! The sections of a plan's JSON.
+
+use std::collections::BTreeMap;
+
+use serde::{Serialize, Serializer};
+use serde_json::{Value, json};
+
+use super::messages::workload_of;
+use super::{FutureNode, NodeOutcome, Place, Plan};
+use crate::model::{Node, Text};
+use crate::scale_down::{Blocker, Kept};
+use crate::supply::{GroupId, Offer};
+
+/// An object whose keys stay in the order given.
+pub struct InOrder<K, V>(pub Vec<(K, V)>);
+
+impl<K: Serialize, V: Serialize> Serialize for InOrder<K, V> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.0.iter().map(|(key, value)| (key, value)))
+    }
+}
+
+/// Six places are finer than any price, and hide the noise of adding floats.
+pub(super) fn rounded(value: f64) -> f64 {
+    (value * 1e6).round() / 1e6 + 0.0
+}
+
+#[derive(Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct WorkloadRow {
+    workload: String,
+    pods: usize,
+    on_existing_nodes: usize,
+    on_upcoming_nodes: usize,
+    on_new_nodes: usize,
+    unschedulable: usize,
+    message: Option<String>,
+}
+
+fn text(value: impl Serialize) -> String {
+    serde_json::to_string(&value).expect("every key is a string")
+}
+
+/// One entry at a time, so that a long list is never held as a tree.
+fn list(entries: impl Iterator<Item = Value>) -> String {
+    format!("[{}]", entries.map(text).collect::<Vec<_>>().join(","))
+}
+
+impl Plan {
+    pub fn section(&self, key: &str) -> Option<String> {
+        Some(match key {
+            "scaleUp" => list(self.scale_up()),
+            "newNodes" => list(self.future.iter().filter(|it| it.is_new).map(|it| self.future_entry(it))),
+            "upcomingNodes" => list(self.future.iter().filter(|it| !it.is_new).map(|it| self.future_entry(it))),
+            "scaleDown" => list(self.scale_down()),
+            "placements" => {
+                let entry = |(pod, place): &(_, _)| (self.store.pod(*pod).to_string(), self.name_of(*place));
+                text(InOrder(self.placements.iter().map(entry).collect()))
+            }
+            "unschedulable" => list(self.unschedulable()),
+            "kept" => list(self.nodes.iter().filter_map(|node| self.kept_entry(node))),
+            "workloads" => text(self.workloads()),
+            "nodeGroups" => list(self.node_groups()),
+            "cost" => text(self.cost()),
+            "summary" => text(self.store.summary()),
+            "warnings" => text(self.warnings()),
+            _ => return None,
+        })
+    }
+
+    pub(super) fn node_of(&self, outcome: &NodeOutcome) -> &Node {
+        self.store.node_slot(outcome.id).node.as_deref().expect("the id is that of a node")
+    }
+
+    pub(super) fn name_of(&self, place: Place) -> &Text {
+        match place {
+            Place::Existing(at) => &self.node_of(&self.nodes[at]).name,
+            Place::Future(at) => &self.future[at].name,
+        }
+    }
+
+    pub(super) fn kind_of(&self, place: Place) -> &'static str {
+        match place {
+            Place::Existing(at) if !self.nodes[at].is_starting => "existing",
+            Place::Future(at) if self.future[at].is_new => "new",
+            _ => "upcoming",
+        }
+    }
+
+    pub(super) fn group_name(&self, group: Option<GroupId>) -> Option<&Text> {
+        group.map(|group| &self.settings.groups[group].name)
+    }
+
+    fn offer_of(&self, group: GroupId) -> Option<&Offer> {
+        self.groups[group].offer.map(|offer| &self.offers[offer])
+    }
+
+    fn scale_up(&self) -> impl Iterator<Item = Value> {
+        let mut added = vec![(0, 0); self.groups.len()];
+        let group_of = |node: &FutureNode| node.is_new.then(|| self.offers[node.offer].group);
+        self.future.iter().filter_map(group_of).for_each(|group| added[group].0 += 1);
+        for (_, place) in &self.placements {
+            if let Place::Future(at) = place
+                && let Some(group) = group_of(&self.future[*at])
+            {
+                added[group].1 += 1;
+            }
+        }
+        added.into_iter().enumerate().filter(|(_, (nodes, _))| *nodes > 0).map(|(group, (nodes, pods))| {
+            let (from, offer) = (self.groups[group].target, self.offer_of(group));
+            json!({
+                "nodeGroup": self.settings.groups[group].name,
+                "from": from,
+                "to": from + nodes,
+                "pods": pods,
+                "instanceType": offer.and_then(|offer| offer.node.instance_type()),
+                "price": offer.and_then(|offer| offer.price),
+            })
+        })
+    }
+
+    fn future_entry(&self, future: &FutureNode) -> Value {
+        let offer = &self.offers[future.offer];
+        let node = offer.node_named(future.name.clone());
+        json!({
+            "name": node.name,
+            "nodeGroup": self.settings.groups[offer.group].name,
+            "labels": node.labels,
+            "allocatable": node.allocatable,
+            "taints": *node.taints,
+            "price": offer.price,
+        })
+    }
+
+    fn scale_down(&self) -> impl Iterator<Item = Value> {
+        self.removals.iter().map(|(at, moved)| {
+            let node = &self.nodes[*at];
+            json!({
+                "node": self.node_of(node).name,
+                "nodeGroup": self.group_name(node.group),
+                "utilization": rounded(node.utilization.highest().1),
+                "movedPods": moved,
+                "price": node.price,
+            })
+        })
+    }
+
+    fn unschedulable(&self) -> impl Iterator<Item = Value> {
+        self.leftovers.iter().flat_map(move |leftover| {
+            let message = self.leftover_message(leftover);
+            leftover.pods.iter().map(|id| self.store.pod(*id)).map(move |pod| {
+                json!({
+                    "pod": pod.to_string(),
+                    "workload": workload_of(&self.store, pod),
+                    "message": message,
+                    "servedAfterScaleDown": leftover.is_served_after_scale_down,
+                })
+            })
+        })
+    }
+
+    pub(super) fn kept_entry(&self, node: &NodeOutcome) -> Option<Value> {
+        let kept = node.kept.as_ref()?;
+        let blocker = match kept {
+            Kept::Blocked(id, blocker) => {
+                let pod = self.store.pod(*id);
+                let object = match blocker {
+                    Blocker::LocalStorageRequested(volume) => Some(volume.to_string()),
+                    Blocker::NotEnoughPdb(name, _) | Blocker::UnknownClaim(name) => {
+                        Some(format!("{}/{name}", pod.namespace()))
+                    }
+                    _ => None,
+                };
+                let workload = workload_of(&self.store, pod);
+                json!({"reason": blocker.name(), "pod": pod.to_string(), "workload": workload, "object": object})
+            }
+            _ => Value::Null,
+        };
+        Some(json!({
+            "node": self.node_of(node).name,
+            "nodeGroup": self.group_name(node.group),
+            "reason": kept.name(),
+            "message": self.kept_message(node, kept),
+            "utilization": rounded(node.utilization.highest().1),
+            "price": node.price,
+            "blocker": blocker,
+        }))
+    }
+
+    fn workloads(&self) -> Vec<WorkloadRow> {
+        let mut rows = BTreeMap::<String, WorkloadRow>::new();
+        for (pod, place) in self.placements.iter().map(|(id, place)| (self.store.pod(*id), *place)) {
+            if pod.node_name.is_none() {
+                let row = rows.entry(workload_of(&self.store, pod)).or_default();
+                *match self.kind_of(place) {
+                    "existing" => &mut row.on_existing_nodes,
+                    "new" => &mut row.on_new_nodes,
+                    _ => &mut row.on_upcoming_nodes,
+                } += 1;
+            }
+        }
+        for leftover in &self.leftovers {
+            for pod in &leftover.pods {
+                let row = rows.entry(workload_of(&self.store, self.store.pod(*pod))).or_default();
+                row.unschedulable += 1;
+                row.message.get_or_insert_with(|| self.leftover_message(leftover));
+            }
+        }
+        let total =
+            |row: &WorkloadRow| row.on_existing_nodes + row.on_upcoming_nodes + row.on_new_nodes + row.unschedulable;
+        let mut rows: Vec<_> =
+            rows.into_iter().map(|(workload, row)| WorkloadRow { workload, pods: total(&row), ..row }).collect();
+        rows.sort_by_key(|row| std::cmp::Reverse(row.pods));
+        rows
+    }
+
+    fn node_groups(&self) -> impl Iterator<Item = Value> {
+        let mut upcoming = vec![0; self.groups.len()];
+        let unregistered = self.future.iter().filter(|it| !it.is_new).map(|it| self.offers[it.offer].group);
+        let starting = self.nodes.iter().filter(|node| node.is_starting).filter_map(|node| node.group);
+        unregistered.chain(starting).for_each(|group| upcoming[group] += 1);
+        self.settings.groups.iter().zip(&self.groups).enumerate().map(move |(id, (spec, group))| {
+            json!({
+                "name": spec.name,
+                "minSize": spec.min_size,
+                "maxSize": spec.max_size,
+                "target": group.target,
+                "nodes": group.nodes,
+                "upcoming": upcoming[id],
+                "instanceType": self.offer_of(id).and_then(|offer| offer.node.instance_type()),
+                "price": self.offer_of(id).and_then(|offer| offer.price),
+            })
+        })
+    }
+
+    /// Machines on their way are paid for already, and nodes that are being deleted no longer are.
+    fn cost(&self) -> Value {
+        let existing =
+            self.nodes.iter().filter(|node| !node.is_leaving).map(|node| (node.price, true, node.kept.is_some()));
+        let future = self.future.iter().map(|node| (self.offers[node.offer].price, !node.is_new, true));
+        let (mut before, mut after, mut unpriced) = (0.0, 0.0, 0);
+        for (price, is_there_before, is_there_after) in existing.chain(future) {
+            unpriced += usize::from(price.is_none());
+            before += price.filter(|_| is_there_before).unwrap_or(0.0);
+            after += price.filter(|_| is_there_after).unwrap_or(0.0);
+        }
+        json!({"before": rounded(before), "after": rounded(after), "unpricedNodes": unpriced})
+    }
+}

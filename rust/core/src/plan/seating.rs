@@ -1,0 +1,119 @@
+//! The trial that a plan starts from: its nodes, in the order that pods should try them, and the pods that wait.
+
+use crate::model::{Map, Node, Pod, Profiles, Text};
+use crate::scale_down::Examination;
+use crate::store::Store;
+use crate::supply::{Inventory, NodeState, Offer, Standing, nominal_size};
+use crate::trial::{NodeRef, NodeSet, PodRef, Row, Seat, Trial};
+
+/// Whether a pod without a node, or on one that is leaving, is to be given a place.
+pub fn wants_place(pod: &Pod, expendable_below: i32) -> bool {
+    !pod.is_terminating()
+        && !pod.traits.is_gated
+        && pod.priority() >= expendable_below
+        && (pod.node_name.is_none() || !pod.belongs_to_node())
+}
+
+pub fn waiting_pods<'a>(store: &'a Store, inventory: &Inventory, expendable_below: i32) -> Vec<PodRef<'a>> {
+    let leaving = inventory.nodes.iter().filter(|standing| standing.state.is_leaving());
+    let displaced = leaving.flat_map(|standing| store.node_slot(standing.id).pods.iter().copied());
+    let pods = store.unbound_pods().chain(displaced).map(|id| PodRef::stored(store, id));
+    pods.filter(|pod| wants_place(pod, expendable_below)).collect()
+}
+
+pub struct Seating<'a> {
+    pub trial: Trial<'a>,
+    /// For each row of an existing node, its position in the inventory.
+    pub node_of_row: Vec<usize>,
+    pub ready: NodeSet,
+    /// Young nodes, which stand in the trial as they will be once started.
+    pub starting: NodeSet,
+}
+
+impl<'a> Seating<'a> {
+    /// Nodes that stay come first, fullest first. Candidates for removal follow, the most attractive last, so that
+    /// they are the last to be given pods. Nodes that are still starting come after them all.
+    pub fn new(
+        store: &'a Store,
+        profiles: &'a Profiles,
+        inventory: &Inventory<'a>,
+        examinations: &[Examination],
+        offers: &'a [Offer],
+    ) -> Self {
+        let rank = |at: usize| {
+            let (standing, Examination { utilization, verdict }) = (&inventory.nodes[at], &examinations[at]);
+            let (tier, key) = match verdict {
+                _ if standing.state == NodeState::Starting => (3, 0.0),
+                Err(_) => (0, utilization.highest().1),
+                Ok(_) if standing.state != NodeState::Ready || standing.node.is_cordoned => (2, 0.0),
+                Ok(candidate) => (1, burden(standing, &candidate.movers, candidate.strain())),
+            };
+            // Keys are not negative, so their bits sort as they do.
+            (tier, std::cmp::Reverse(key.to_bits()), at)
+        };
+        let staying = (0..inventory.nodes.len()).filter(|at| inventory.nodes[*at].state != NodeState::Gone);
+        let mut ranks: Vec<_> = staying.map(rank).collect();
+        ranks.sort_unstable();
+        let node_of_row: Vec<usize> = ranks.into_iter().map(|(.., at)| at).collect();
+
+        let standings = || node_of_row.iter().map(|at| &inventory.nodes[*at]);
+        let foreseen = |standing: &Standing| {
+            let group = standing.group.filter(|_| standing.state == NodeState::Starting)?;
+            offers.binary_search_by_key(&group, |offer| offer.group).ok().map(|at| &offers[at])
+        };
+        let seats = standings().map(|standing| match foreseen(standing) {
+            Some(offer) => once_started(standing, offer),
+            None => Seat { node: NodeRef::Borrowed(standing.node), id: Some(standing.id), attach_limits: None },
+        });
+        let mut trial = Trial::new(store, profiles, seats);
+        let (mut ready, mut starting) = (NodeSet::default(), NodeSet::default());
+        let mut pending = None;
+        for (row, standing) in standings().enumerate() {
+            if standing.state == NodeState::Ready {
+                ready.insert(row);
+            } else if let Some(offer) = foreseen(standing) {
+                starting.insert(row);
+                let pending = pending.get_or_insert_with(|| pending_daemons(store)).remove(&standing.node.name);
+                add_missing_daemons(&mut trial, offer, row, pending.unwrap_or_default());
+            }
+        }
+        Self { trial, node_of_row, ready, starting }
+    }
+}
+
+/// What removing a node takes from the room and the budgets that all removals share, for what it saves.
+fn burden(standing: &Standing, movers: &[PodRef], strain: f64) -> f64 {
+    let size = nominal_size(&standing.node.capacity).max(1e-9);
+    let load: f64 = movers.iter().map(|pod| nominal_size(&pod.demand.requests) + 1e-3).sum();
+    (load + STRAIN_WEIGHT * strain) / size
+}
+
+/// A whole disruption budget is as scarce as this many cores of room.
+const STRAIN_WEIGHT: f64 = 8.0;
+
+fn once_started<'a>(standing: &Standing, offer: &'a Offer) -> Seat<'a> {
+    let own = standing.node;
+    let mut node = Node { name: own.name.clone(), is_cordoned: own.is_cordoned, ..offer.node.clone() };
+    own.labels.iter().for_each(|(key, value)| node.labels.insert(key.clone(), value.clone()));
+    Seat { node: NodeRef::Owned(Box::new(node)), id: Some(standing.id), attach_limits: Some(&offer.attach_limits) }
+}
+
+/// By node name. They are placed with the other pending pods, and must not be counted twice.
+fn pending_daemons(store: &Store) -> Map<&Text, Vec<&Pod>> {
+    let mut by_node: Map<_, Vec<_>> = Map::default();
+    for pod in store.unbound_pods().map(|id| store.pod(id)).filter(|pod| pod.traits.is_daemon) {
+        let terms = pod.node_rules.required.iter().flat_map(|required| &required.0);
+        terms
+            .filter_map(|term| term.listed_names())
+            .flatten()
+            .for_each(|name| by_node.entry(name).or_default().push(pod));
+    }
+    by_node
+}
+
+fn add_missing_daemons<'a>(trial: &mut Trial<'a>, offer: &'a Offer, row: Row, mut present: Vec<&'a Pod>) {
+    present.extend(trial.pods_on(row).map(|pod| pod.pod).filter(|pod| pod.belongs_to_node()));
+    for daemon in offer.daemons_besides(&present) {
+        trial.place(PodRef::stranger(daemon), row);
+    }
+}

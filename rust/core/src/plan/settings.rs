@@ -1,0 +1,24 @@
+//! Everything that a plan depends on besides the cluster.
+
+use serde::Deserialize;
+
+use crate::model::{Map, Text, Timestamp};
+use crate::scale_down::ScaleDownRules;
+use crate::scale_up::ScaleUpRules;
+use crate::supply::{GroupSpec, HealthRules, Limits};
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Settings {
+    pub now: Timestamp,
+    pub seed: u64,
+    pub groups: Vec<GroupSpec>,
+    /// Per hour, by instance type.
+    pub prices: Map<Text, f64>,
+    pub limits: Limits,
+    pub health: HealthRules,
+    /// A pod with a priority below this is expendable.
+    pub expendable_below: i32,
+    pub scale_up: ScaleUpRules,
+    pub scale_down: ScaleDownRules,
+}

@@ -1,0 +1,19 @@
+//! Removing the nodes that are not needed.
+
+mod blockers;
+mod budgets;
+mod drain;
+mod eligibility;
+mod kept;
+mod local_volumes;
+mod remover;
+mod rules;
+mod utilization;
+
+pub use blockers::{Fate, PodJudge};
+pub use drain::{Drains, Move, Step};
+pub use eligibility::{Candidate, Examination};
+pub use kept::{Blocker, Kept};
+pub use remover::Remover;
+pub use rules::ScaleDownRules;
+pub use utilization::Utilization;

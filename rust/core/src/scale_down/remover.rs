@@ -1,0 +1,56 @@
+//! Judging removals together: each is charged to its group, the cluster's limits and its pods' budgets.
+
+use super::budgets::Ledger;
+use super::local_volumes::LocalVolumes;
+use super::{Blocker, Candidate, Drains, Kept};
+use crate::supply::Quotas;
+use crate::trial::Row;
+
+pub struct Remover<'r, 'd, 'a> {
+    drains: &'r mut Drains<'d, 'a>,
+    quotas: &'r mut Quotas,
+    ledger: Ledger<'a>,
+    local_volumes: LocalVolumes<'a>,
+}
+
+impl<'r, 'd, 'a> Remover<'r, 'd, 'a> {
+    pub fn new(drains: &'r mut Drains<'d, 'a>, quotas: &'r mut Quotas) -> Self {
+        Self { local_volumes: LocalVolumes::of(drains.trial), drains, quotas, ledger: Ledger::default() }
+    }
+
+    /// Removes as many as it can, preferring the first. Returns why each of the others stays.
+    pub fn remove_all(&mut self, candidates: &[(Row, &Candidate<'a>)]) -> Vec<(Row, Kept)> {
+        let mut kept = Vec::new();
+        // A node that needs more disruptions than are left is drained pod by pod, and shuts out all others.
+        let mut overdrawing = Vec::new();
+        for (row, candidate) in candidates {
+            if candidate.charges.iter().any(|charge| (1..charge.disruptions).contains(&self.ledger.left(charge))) {
+                overdrawing.push((*row, *candidate));
+            } else {
+                kept.extend(self.remove(*row, candidate).err().map(|reason| (*row, reason)));
+            }
+        }
+        for (row, candidate) in overdrawing {
+            kept.extend(self.remove(row, candidate).err().map(|reason| (row, reason)));
+        }
+        kept
+    }
+
+    fn remove(&mut self, row: Row, candidate: &Candidate<'a>) -> Result<(), Kept> {
+        let trial = &*self.drains.trial;
+        if let Some(volume) = self.local_volumes.only_on(trial, row, &self.drains.destinations) {
+            return Err(Kept::HoldsLocalVolume(volume.clone()));
+        }
+        let draws = self.quotas.draws(candidate.group, trial.node(row));
+        if let Some(quota) = self.quotas.stops_removing(&draws) {
+            return Err(Kept::AtMinimum(quota.clone()));
+        }
+        if let Some(spent) = candidate.charges.iter().find(|charge| !charge.is_covered_by(self.ledger.left(charge))) {
+            return Err(Kept::Blocked(spent.pod, Blocker::NotEnoughPdb(spent.budget.name.clone(), true)));
+        }
+        self.drains.remove(row, &candidate.movers)?;
+        self.quotas.charge(&draws, -1);
+        candidate.charges.iter().for_each(|charge| self.ledger.book(charge));
+        Ok(())
+    }
+}

@@ -1,0 +1,118 @@
+//! The waiting pods, in classes that the filters cannot tell apart.
+
+use std::cmp::Reverse;
+
+use super::Shop;
+use super::estimate::{Amounts, Axes};
+use crate::filter::Query;
+use crate::model::well_known::HOSTNAME;
+use crate::model::{Map, Pod, Set, TermRole};
+use crate::trial::{NodeSet, PodRef, Trial};
+
+pub struct Class<'a> {
+    pub sample: &'a Pod,
+    /// Those without a place. The next one is last.
+    pub waiting: Vec<PodRef<'a>>,
+    /// The offers whose shape suits it. Whether its topology rules do changes as pods are placed.
+    pub offers: NodeSet,
+    pub amounts: Amounts,
+    /// What one pod costs on the offer that suits it best, if that machine could be divided.
+    pub value: f32,
+    /// The sum of its shares of that machine's CPU, memory and devices.
+    pub size: f32,
+    /// How many fit one node by its own rules, whatever the node's size.
+    pub per_node: Option<u32>,
+    /// Over how many zones, racks or the like its pods must be spread.
+    pub spread_over: u32,
+}
+
+pub struct Backlog<'a> {
+    /// By priority, then the hardest to place first.
+    pub classes: Vec<Class<'a>>,
+    /// What each offer has room for.
+    pub rooms: Vec<Amounts>,
+}
+
+impl<'a> Backlog<'a> {
+    pub fn new(trial: &mut Trial<'a>, shop: &Shop<'a>, pods: &[PodRef<'a>]) -> Self {
+        let groups = group_alike(pods);
+        let axes = Axes::for_requests(groups.iter().map(|pods| &pods[0].demand.requests));
+        let rooms: Vec<_> = shop.offers.iter().map(|offer| axes.measure(&offer.room)).collect();
+        let samples = shop.samples();
+        let mut classes: Vec<Class> = (groups.into_iter())
+            .map(|waiting| {
+                let sample = waiting[0].pod;
+                let reachable = Query::new(trial, sample).reachable(&samples);
+                let offers: NodeSet = (reachable.iter().map(|row| row - shop.sample(0)))
+                    .filter(|at| shop.is_on_sale(*at) && holds(trial, shop, *at, sample))
+                    .collect();
+                let amounts = axes.measure(&sample.demand.requests);
+                let cost_on = |at: usize| amounts.largest_share_of(&rooms[at]) * shop.offers[at].cost as f32;
+                let best = offers.iter().map(|at| (cost_on(at), at)).min_by(|a, b| a.0.total_cmp(&b.0));
+                Class {
+                    sample,
+                    waiting,
+                    amounts,
+                    value: best.map_or(0.0, |(value, _)| value),
+                    size: best.map_or(amounts.0[0], |(_, at)| amounts.total_share_of(&rooms[at])),
+                    per_node: per_node(trial, sample),
+                    spread_over: spread_over(shop, &offers, sample),
+                    offers,
+                }
+            })
+            .collect();
+        classes.sort_by_cached_key(|class| {
+            let is_free = class.per_node.is_none() && !class.sample.pod_rules.requires_topology();
+            // Sizes are not negative, so their bits sort as they do.
+            let order =
+                (Reverse(class.sample.priority()), class.offers.count(), is_free, Reverse(class.size.to_bits()));
+            (order, class.sample.sort_key())
+        });
+        Self { classes, rooms }
+    }
+
+    pub fn waiting_count(&self) -> usize {
+        self.classes.iter().map(|class| class.waiting.len()).sum()
+    }
+}
+
+/// Whether the offer has room for the pod beside its daemons, in the resources that the pod's profile checks.
+fn holds(trial: &Trial, shop: &Shop, offer: usize, pod: &Pod) -> bool {
+    let (room, requests) = (&shop.offers[offer].room, &pod.demand.requests);
+    room.covers(requests)
+        || (trial.profiles.named(&pod.traits.scheduler_name)).is_some_and(|profile| {
+            requests.iter().all(|(name, amount)| room.get(name) >= amount || profile.ignores(name))
+        })
+}
+
+/// Each group is in descending order of name.
+fn group_alike<'a>(pods: &[PodRef<'a>]) -> Vec<Vec<PodRef<'a>>> {
+    let mut groups: Vec<Vec<PodRef>> = Vec::new();
+    let mut by_parts = Map::default();
+    for member in pods {
+        let Pod { subject, demand, node_rules, pod_rules, traits, volumes, .. } = member.pod;
+        let at = *by_parts.entry((subject, demand, node_rules, pod_rules, traits, volumes)).or_insert(groups.len());
+        if at == groups.len() {
+            groups.push(Vec::new());
+        }
+        groups[at].push(*member);
+    }
+    groups.iter_mut().for_each(|group| group.sort_unstable_by(|a, b| b.name.cmp(&a.name)));
+    groups
+}
+
+fn per_node(trial: &Trial, pod: &Pod) -> Option<u32> {
+    let rules = &pod.pod_rules;
+    let mut repelling = rules.terms_in(TermRole::RequiredAntiAffinity);
+    if !rules.host_ports.is_empty() || repelling.any(|term| trial.store.selects(&term.pods, &pod.subject)) {
+        return Some(1);
+    }
+    let by_host = rules.required_spread().filter(|it| it.topology_key == HOSTNAME);
+    by_host.filter(|it| it.pods.labels.matches(pod.subject.labels())).map(|it| it.max_skew.max(1) as u32).min()
+}
+
+fn spread_over(shop: &Shop, offers: &NodeSet, pod: &Pod) -> u32 {
+    let domains =
+        |key: &str| offers.iter().filter_map(|at| shop.offers[at].node.labels.get(key)).collect::<Set<_>>().len();
+    pod.pod_rules.required_spread().map(|constraint| domains(&constraint.topology_key)).fold(1, usize::max) as u32
+}

@@ -1,0 +1,18 @@
+//! Buying nodes for the pods that wait.
+
+mod backlog;
+mod balance;
+mod cheapest;
+mod estimate;
+mod expanders;
+mod leftovers;
+mod packer;
+mod right_size;
+mod rules;
+mod settle;
+mod shop;
+
+pub use leftovers::{Leftover, Obstacle};
+pub use packer::Packer;
+pub use rules::*;
+pub use shop::{Purchase, Shop};

@@ -1,0 +1,241 @@
+//! The state of a scale-up, and the moves that every way of buying is made of.
+
+use rand_pcg::Pcg64Mcg;
+use rand_pcg::rand_core::SeedableRng;
+
+use super::backlog::Backlog;
+use super::balance::Partners;
+use super::cheapest::Aim;
+use super::{Expander, Purchase, ScaleUpRules, Shop};
+use crate::filter::{self, Query};
+use crate::schedule::{Cursor, FirstFit};
+use crate::supply::OfferId;
+use crate::trial::{NodeSet, PodRef, Row, Trial};
+
+/// Up to this many pods, several ways of packing are tried even where no limit is in the way.
+const SMALL_BACKLOG: usize = 300;
+
+#[derive(Clone, Copy)]
+pub struct Placement<'a> {
+    pub pod: PodRef<'a>,
+    pub row: Row,
+    pub(super) class: usize,
+}
+
+pub struct Packer<'p, 'a> {
+    pub(super) trial: &'p mut Trial<'a>,
+    pub(super) shop: &'p mut Shop<'a>,
+    pub(super) first_fit: &'p FirstFit<'a>,
+    pub(super) rules: &'p ScaleUpRules,
+    pub(super) backlog: Backlog<'a>,
+    pub(super) partners: Partners<'p>,
+    pub(super) random: Pcg64Mcg,
+    /// The nodes that take pods: ready, upcoming or bought.
+    pub(super) available: NodeSet,
+    /// In the order placed.
+    pub placements: Vec<Placement<'a>>,
+    pub purchases: Vec<Purchase>,
+    /// The first purchases, which raise groups to their minimum and stay even if empty.
+    pub(super) required_purchases: usize,
+}
+
+/// A point that the packer can go back to.
+#[derive(Clone, Copy)]
+pub(super) struct Mark {
+    pub placements: usize,
+    pub purchases: usize,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Strategy {
+    Cheapest(Aim),
+    LeastWaste,
+    Expanders,
+}
+
+impl<'p, 'a> Packer<'p, 'a> {
+    pub fn new(
+        trial: &'p mut Trial<'a>,
+        shop: &'p mut Shop<'a>,
+        first_fit: &'p FirstFit<'a>,
+        available: NodeSet,
+        waiting: &[PodRef<'a>],
+        rules: &'p ScaleUpRules,
+        seed: u64,
+    ) -> Self {
+        Self {
+            backlog: Backlog::new(trial, shop, waiting),
+            partners: Partners::new(shop.offers, rules.balance.as_ref()),
+            random: Pcg64Mcg::seed_from_u64(seed),
+            placements: Vec::with_capacity(waiting.len()),
+            purchases: Vec::new(),
+            required_purchases: 0,
+            trial,
+            shop,
+            first_fit,
+            rules,
+            available,
+        }
+    }
+
+    /// Places every pod that can be placed, buying what that takes.
+    pub fn run(&mut self) {
+        if self.rules.enforces_min_size {
+            self.raise_to_minimum();
+        }
+        self.use_free_room();
+        if !self.rules.expanders.is_empty() {
+            return self.pack(Strategy::Expanders);
+        }
+        let (waiting, before) = (self.backlog.waiting_count(), self.checkpoint());
+        self.pack(Strategy::Cheapest(Aim::BestValue));
+        let mut others = Vec::new();
+        if self.is_held_back_by_limits() {
+            others.extend([Aim::Urgency, Aim::FewestNodes].map(Strategy::Cheapest));
+        }
+        if waiting <= SMALL_BACKLOG && self.purchases.len() > self.required_purchases + 1 {
+            others.push(Strategy::LeastWaste);
+        }
+        for strategy in others {
+            let (best, standard) = (self.checkpoint(), self.shortcomings());
+            self.restore(&before);
+            self.pack(strategy);
+            if self.shortcomings() >= standard {
+                self.restore(&best);
+            }
+        }
+    }
+
+    fn is_held_back_by_limits(&self) -> bool {
+        let mut stuck = self.backlog.classes.iter().filter(|class| !class.waiting.is_empty());
+        stuck.any(|class| class.offers.iter().any(|offer| self.shop.limit_reached(offer).is_some()))
+    }
+
+    /// Lower is better: the pods left waiting at each priority, highest first, and then the cost.
+    fn shortcomings(&self) -> (Vec<usize>, u64) {
+        let tiers = self.backlog.classes.chunk_by(|a, b| a.sample.priority() == b.sample.priority());
+        let cost: f64 = self.purchases.iter().map(|purchase| self.shop.offers[purchase.offer].cost).sum();
+        (tiers.map(|tier| tier.iter().map(|class| class.waiting.len()).sum()).collect(), (cost * 1e6).round() as u64)
+    }
+
+    fn checkpoint(&self) -> (Vec<Purchase>, Vec<Placement<'a>>) {
+        (self.purchases.clone(), self.placements.clone())
+    }
+
+    fn restore(&mut self, (purchases, placements): &(Vec<Purchase>, Vec<Placement<'a>>)) {
+        self.rewind(Mark { placements: 0, purchases: 0 });
+        for purchase in purchases {
+            self.shop.buy_again(self.trial, *purchase);
+            self.available.insert(purchase.row);
+        }
+        self.purchases.clone_from(purchases);
+        self.backlog.classes.iter_mut().for_each(|class| class.waiting.sort_by(|a, b| b.name.cmp(&a.name)));
+        for placement in placements {
+            self.place_next(placement.class, placement.row);
+        }
+    }
+
+    pub(super) fn buy_by(&mut self, strategy: Strategy) {
+        match strategy {
+            Strategy::Cheapest(aim) => self.buy_cheapest(aim),
+            Strategy::LeastWaste => self.buy_by_expanders(&[Expander::LeastWaste]),
+            Strategy::Expanders => self.buy_by_expanders(&self.rules.expanders),
+        }
+    }
+
+    fn raise_to_minimum(&mut self) {
+        for offer in 0..self.shop.offers.len() {
+            let minimum = i64::from(self.shop.inventory.groups[self.shop.offers[offer].group].spec.min_size);
+            while self.shop.is_on_sale(offer)
+                && self.shop.group_size(offer) < minimum
+                && self.shop.limit_reached(offer).is_none()
+            {
+                self.buy(offer);
+            }
+        }
+        self.required_purchases = self.purchases.len();
+    }
+
+    /// Places what fits without a purchase. One pod's place can be what another's affinity was waiting for.
+    pub(super) fn use_free_room(&mut self) {
+        let mut open: Vec<usize> = (0..self.backlog.classes.len()).collect();
+        loop {
+            let placed = self.placements.len();
+            open.retain(|class| self.place_where_fitting(*class, &mut Cursor::default()));
+            if self.placements.len() == placed {
+                return;
+            }
+        }
+    }
+
+    /// Returns whether pods of the class are left that other placements could still help.
+    pub(super) fn place_where_fitting(&mut self, class: usize, cursor: &mut Cursor) -> bool {
+        let pod = self.backlog.classes[class].sample;
+        while !self.backlog.classes[class].waiting.is_empty() {
+            match self.first_fit.find(self.trial, pod, &self.available, cursor) {
+                Some(row) => self.place_next(class, row),
+                None => return cursor.may_reopen(),
+            }
+        }
+        false
+    }
+
+    pub(super) fn place_next(&mut self, class: usize, row: Row) {
+        let pod = self.backlog.classes[class].waiting.pop().expect("the class has a pod left");
+        filter::assign(self.trial, pod, row);
+        self.placements.push(Placement { pod, row, class });
+    }
+
+    pub(super) fn try_place_next(&mut self, class: usize, row: Row) -> bool {
+        let Some(pod) = self.backlog.classes[class].waiting.last().map(|next| next.pod) else { return false };
+        let fits = Query::new(self.trial, pod).admits(row);
+        if fits {
+            self.place_next(class, row);
+        }
+        fits
+    }
+
+    pub(super) fn buy(&mut self, offer: OfferId) -> Row {
+        let purchase = self.shop.buy(self.trial, offer);
+        self.purchases.push(purchase);
+        self.available.insert(purchase.row);
+        purchase.row
+    }
+
+    /// Buys a node of the first of these offers, smallest group first, that is within its limits and takes the
+    /// class's next pod.
+    pub(super) fn buy_for(&mut self, class: usize, offers: &[OfferId]) -> Option<Row> {
+        let mut offers: smallvec::SmallVec<[OfferId; 8]> = offers.into();
+        offers.sort_by_key(|offer| self.shop.group_size(*offer));
+        for offer in offers {
+            if self.shop.limit_reached(offer).is_none() {
+                let before = self.mark();
+                let row = self.buy(offer);
+                if self.try_place_next(class, row) {
+                    return Some(row);
+                }
+                self.rewind(before);
+            }
+        }
+        None
+    }
+
+    pub(super) fn take_back(&mut self, purchase: Purchase) {
+        self.shop.take_back(self.trial, purchase);
+        self.available.remove(purchase.row);
+    }
+
+    pub(super) fn mark(&self) -> Mark {
+        Mark { placements: self.placements.len(), purchases: self.purchases.len() }
+    }
+
+    pub(super) fn rewind(&mut self, mark: Mark) {
+        for Placement { pod, row, class } in self.placements.drain(mark.placements..).rev() {
+            self.trial.unplace(pod, row);
+            self.backlog.classes[class].waiting.push(pod);
+        }
+        for purchase in self.purchases.split_off(mark.purchases).into_iter().rev() {
+            self.take_back(purchase);
+        }
+    }
+}

@@ -1,0 +1,143 @@
+//! Offers as rows of a trial, and the purchases made so far.
+
+use crate::filter::{Query, Reason};
+use crate::model::{Pod, TermRole};
+use crate::supply::{Draws, Inventory, Offer, OfferId, Quota, Quotas};
+use crate::trial::{NodeSet, PodRef, Row, Trial};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Purchase {
+    pub offer: OfferId,
+    pub row: Row,
+}
+
+pub struct Shop<'a> {
+    pub inventory: &'a Inventory<'a>,
+    pub offers: &'a [Offer],
+    pub quotas: Quotas,
+    /// Whether anything may be bought at all.
+    pub is_open: bool,
+    /// A sample of each offer, never bought, starts at this row.
+    first_sample: Row,
+    draws: Vec<Draws>,
+    /// For each offer, the rows of purchases that were taken back.
+    returned: Vec<Vec<Row>>,
+}
+
+impl<'a> Shop<'a> {
+    pub fn new(
+        trial: &mut Trial<'a>,
+        inventory: &'a Inventory,
+        offers: &'a [Offer],
+        quotas: Quotas,
+        is_open: bool,
+    ) -> Self {
+        let first_sample = trial.row_count();
+        for offer in offers {
+            add_row(trial, offer);
+        }
+        let draws = offers.iter().map(|offer| quotas.draws(offer.group, &offer.node)).collect();
+        Self { inventory, offers, quotas, is_open, first_sample, draws, returned: vec![Vec::new(); offers.len()] }
+    }
+
+    pub fn sample(&self, offer: OfferId) -> Row {
+        self.first_sample + offer
+    }
+
+    pub fn samples(&self) -> NodeSet {
+        (self.first_sample..self.first_sample + self.offers.len()).collect()
+    }
+
+    pub fn is_on_sale(&self, offer: OfferId) -> bool {
+        self.is_open && self.inventory.groups[self.offers[offer].group].is_healthy
+    }
+
+    pub fn limit_reached(&self, offer: OfferId) -> Option<&Quota> {
+        self.quotas.stops_adding(&self.draws[offer])
+    }
+
+    /// The size of the offer's group, with the purchases so far.
+    pub fn group_size(&self, offer: OfferId) -> i64 {
+        self.quotas.size_of(self.offers[offer].group)
+    }
+
+    /// Adds a node with its daemons, whatever the limits say.
+    pub fn buy(&mut self, trial: &mut Trial<'a>, offer: OfferId) -> Purchase {
+        let row = self.returned[offer].pop().unwrap_or_else(|| add_row(trial, &self.offers[offer]));
+        self.quotas.charge(&self.draws[offer], 1);
+        start(trial, &self.offers[offer], row);
+        Purchase { offer, row }
+    }
+
+    /// Repeats a purchase that was taken back, on the same row.
+    pub fn buy_again(&mut self, trial: &mut Trial<'a>, Purchase { offer, row }: Purchase) {
+        let returned = &mut self.returned[offer];
+        let (at, last) = (returned.iter().rposition(|known| *known == row), returned.len() - 1);
+        returned.swap(at.expect("the purchase was taken back"), last);
+        self.buy(trial, offer);
+    }
+
+    /// The node must run nothing but its daemons.
+    pub fn take_back(&mut self, trial: &mut Trial<'a>, Purchase { offer, row }: Purchase) {
+        stop(trial, &self.offers[offer], row);
+        self.quotas.charge(&self.draws[offer], -1);
+        self.returned[offer].push(row);
+    }
+
+    /// Adds a node that is already paid for.
+    pub fn deliver(trial: &mut Trial<'a>, offer: &'a Offer) -> Row {
+        let row = add_row(trial, offer);
+        start(trial, offer, row);
+        row
+    }
+
+    /// Why a new node of each offer would not take the pod, limits aside. Empty where it would.
+    pub fn rejections(&self, trial: &mut Trial<'a>, pod: &'a Pod) -> Vec<Vec<Reason>> {
+        let query = Query::new(trial, pod);
+        let mut all: Vec<_> =
+            (0..self.offers.len()).map(|offer| query.reasons(self.sample(offer)).into_vec()).collect();
+        drop(query);
+        let minds_neighbours = pod.pod_rules.requires_topology() || !pod.pod_rules.host_ports.is_empty();
+        for (at, (offer, reasons)) in self.offers.iter().zip(&mut all).enumerate() {
+            let daemons_matter = || {
+                minds_neighbours
+                    || !offer.room.covers(&pod.demand.requests)
+                    || offer.daemons.iter().any(|daemon| daemon.pod_rules.requires_topology())
+            };
+            if reasons.is_empty() && daemons_matter() || reasons == &[Reason::Affinity] {
+                start(trial, offer, self.sample(at));
+                *reasons = Query::new(trial, pod).reasons(self.sample(at)).into_vec();
+                stop(trial, offer, self.sample(at));
+            }
+        }
+        all
+    }
+
+    /// Those of `offers` that are within their limits and that nothing known rules out for the pod now.
+    pub fn promising(&self, trial: &mut Trial<'a>, pod: &'a Pod, offers: &NodeSet) -> Vec<OfferId> {
+        let mut offers: Vec<_> = offers.iter().filter(|offer| self.limit_reached(*offer).is_none()).collect();
+        if !offers.is_empty() {
+            let query = Query::new(trial, pod);
+            // A sample runs no daemons, and one of them may be the pod that an affinity asks for.
+            let may_want_daemon = pod.pod_rules.terms_in(TermRole::RequiredAffinity).next().is_some();
+            offers.retain(|offer| {
+                query.admits(self.sample(*offer)) || may_want_daemon && !self.offers[*offer].daemons.is_empty()
+            });
+        }
+        offers
+    }
+}
+
+fn add_row<'a>(trial: &mut Trial<'a>, offer: &'a Offer) -> Row {
+    trial.add_row(offer.placeholder(trial.row_count()), &offer.attach_limits)
+}
+
+fn start<'a>(trial: &mut Trial<'a>, offer: &'a Offer, row: Row) {
+    trial.open(row);
+    offer.daemons.iter().for_each(|daemon| trial.place(PodRef::stranger(daemon), row));
+}
+
+fn stop<'a>(trial: &mut Trial<'a>, offer: &'a Offer, row: Row) {
+    offer.daemons.iter().rev().for_each(|daemon| trial.unplace(PodRef::stranger(daemon), row));
+    trial.close(row);
+}

@@ -1,0 +1,86 @@
+//! Finding a place as an autoscaler does: any node that passes the filters will do.
+
+use crate::filter::Query;
+use crate::model::{Pod, PodVolume};
+use crate::trial::{NodeSet, PodRef, Row, Trial};
+
+pub struct FirstFit<'a> {
+    /// The rows that run expendable pods, in order, with those pods.
+    reclaimable: Vec<(Row, Vec<PodRef<'a>>)>,
+}
+
+/// Where the search for the next of several alike pods can start.
+#[derive(Clone, Copy, Default)]
+pub struct Cursor {
+    row: Row,
+    reclaimable: usize,
+    may_reopen: bool,
+}
+
+impl Cursor {
+    /// Whether placing other pods could make a node feasible that the last search passed over.
+    pub fn may_reopen(&self) -> bool {
+        self.may_reopen
+    }
+
+    /// The row has become available since the last search.
+    pub fn include(&mut self, row: Row) {
+        self.row = self.row.min(row);
+    }
+}
+
+impl<'a> FirstFit<'a> {
+    pub fn new(trial: &Trial<'a>, expendable_below: i32) -> Self {
+        let has_any = |row: &Row| {
+            trial.slot(*row).and_then(|slot| slot.usage.lowest_priority).is_some_and(|it| it < expendable_below)
+        };
+        let expendable = |row| (row, trial.pods_on(row).filter(|pod| pod.priority() < expendable_below).collect());
+        Self { reclaimable: (0..trial.row_count()).filter(has_any).map(expendable).collect() }
+    }
+
+    /// A row with room, or else one where evicting the expendable pods would make room. Those stay in the trial,
+    /// so that their room is never offered to a pod that may not preempt.
+    pub fn find(&self, trial: &mut Trial<'a>, pod: &'a Pod, among: &NodeSet, cursor: &mut Cursor) -> Option<Row> {
+        let query = Query::new(trial, pod);
+        if query.depends_on_topology() {
+            *cursor = Cursor { may_reopen: true, ..Cursor::default() };
+        }
+        let found = query.first_fit(among, cursor.row);
+        cursor.row = found.unwrap_or(query.trial.row_count());
+        if found.is_some() || pod.traits.never_preempts {
+            return found;
+        }
+        while let Some((row, victims)) = self.reclaimable.get(cursor.reclaimable) {
+            if among.contains(*row) && query.admits_without(*row, victims) {
+                return Some(*row);
+            }
+            cursor.reclaimable += 1;
+        }
+        None
+    }
+
+    pub fn admits(&self, trial: &mut Trial<'a>, pod: &'a Pod, row: Row) -> bool {
+        let victims = self.reclaimable.binary_search_by_key(&row, |(row, _)| *row).map(|at| &self.reclaimable[at].1);
+        let query = Query::new(trial, pod);
+        query.admits(row) || !pod.traits.never_preempts && victims.is_ok_and(|gone| query.admits_without(row, gone))
+    }
+}
+
+/// Whether the order of placements matters for this pod, or because of it. For any other pod, a placement that holds
+/// at the end of a plan holds at every earlier point.
+pub fn is_entangled(trial: &Trial, pod: &Pod) -> bool {
+    let is_unbound = |name: &crate::model::Text| {
+        trial.store.storage.claims.get(pod.namespace(), name).is_some_and(|claim| claim.volume_name.is_none())
+    };
+    let has_default_spread = || {
+        let profile = trial.profiles.named(&pod.traits.scheduler_name);
+        profile.is_some_and(|profile| profile.default_spread.iter().any(|constraint| constraint.is_required))
+    };
+    let mut is_repelled = false;
+    trial.for_terms_selecting(&pod.subject, true, |_| is_repelled = true);
+    is_repelled
+        || pod.pod_rules.requires_topology()
+        || trial.is_counted(pod)
+        || has_default_spread()
+        || pod.volumes.iter().filter_map(PodVolume::claim_name).any(is_unbound)
+}
