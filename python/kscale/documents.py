@@ -1,9 +1,8 @@
 """Objects of the rare kinds, which the engine hands over as JSON for Python to interpret."""
 
 import json
-import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import Annotated, Any, TypeVar
 
@@ -17,12 +16,12 @@ from kscale.validation import first_problem
 # The origin that the engine gives an object that came in a watch event.
 EVENT_ORIGIN = "events"
 
-_PLACEHOLDER = re.compile(r"\$\{[^}]*\}+")
-
 
 def _refuse_placeholder(value: object) -> object:
-    if isinstance(value, str) and (placeholder := _PLACEHOLDER.search(value)):
-        raise ValueError(f"{placeholder[0]} was never expanded; run the file through clusterctl or envsubst first")
+    if isinstance(value, str) and "${" in value:
+        raise ValueError(
+            f"{value!r} has an unexpanded variable (fill it in first, with envsubst or clusterctl generate)"
+        )
     return value
 
 
@@ -71,7 +70,7 @@ class Document:
         message = f"{self.kind} {self.namespace or 'default'}/{self.name}: {field}: {problem}"
         if self.origin != EVENT_ORIGIN:
             raise InputError(f"{self.origin}: {message}")
-        warnings.append(f"{message}; the object is ignored")
+        warnings.append(f"{message}; the object is ignored.")
         return None
 
 
@@ -87,7 +86,7 @@ class Documents:
             kind, namespace, name = body["kind"], str(metadata.get("namespace") or ""), str(metadata.get("name") or "")
             self._by_kind[kind][namespace, name] = Document(origin, kind, namespace, name, body)
 
-    def of_kind(self, kind: str) -> Iterable[Document]:
+    def of_kind(self, kind: str) -> Collection[Document]:
         return self._by_kind.get(kind, {}).values()
 
     def find(self, kind: str, namespace: str, name: str) -> Document | None:

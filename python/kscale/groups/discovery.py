@@ -19,11 +19,11 @@ _with_priorities = _cached(with_priorities)
 
 def discover(cluster: Cluster, options: Options) -> Discovery:
     documents = cluster._documents()
+    node_clusters = frozenset(cluster._engine.node_clusters())
     if cluster_api.is_in_use(documents):
-        node_clusters = frozenset(cluster._engine.node_clusters())
         discovery = _cluster_api_groups(documents, node_clusters, options.node_group_auto_discovery, options.nodes)
     else:
-        discovery = _infer_groups(tuple(cluster._engine.pools()), options.nodes)
+        discovery = _infer_groups(tuple(cluster._engine.pools()), options.nodes, bool(node_clusters))
     if "priority" in options.expander:
         return _with_priorities(discovery, documents, options.namespace)
     return discovery
@@ -39,5 +39,5 @@ def _cluster_api_groups(
     discovery = cluster_api.find_groups(documents, node_clusters, auto_discovery)
     if not pool_bounds:
         return discovery
-    unused = "--nodes has no effect on Cluster API groups, whose bounds are in their annotations"
+    unused = "--nodes has no effect on Cluster API groups, whose bounds are in their annotations."
     return replace(discovery, warnings=(*discovery.warnings, unused))

@@ -21,7 +21,7 @@ def with_priorities(discovery: Discovery, documents: Documents, namespace: str) 
     try:
         rules = _rules(documents.find("ConfigMap", namespace, _CONFIG_MAP))
     except ValueError as error:
-        warning = f"{subject}: {error}; the priority expander prefers no group"
+        warning = f"{subject}: {error}; the priority expander prefers no group."
         return replace(discovery, warnings=(*discovery.warnings, warning))
 
     def priority(name: str) -> int | None:
@@ -30,7 +30,7 @@ def with_priorities(discovery: Discovery, documents: Documents, namespace: str) 
     groups = tuple(replace(group, priority=priority(group.name)) for group in discovery.groups)
     warnings = discovery.warnings
     if unmatched := [group.name for group in groups if group.priority is None]:
-        warnings += (f"{subject} gives no priority to {some_of(unmatched)}; any group that has one is preferred",)
+        warnings += (f"{subject} gives no priority to {some_of(unmatched)}; any group that has one is preferred.",)
     return replace(discovery, groups=groups, warnings=warnings)
 
 

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+FETCH_GROUPS = "Add the output of: kubectl get machinedeployments,machinesets,machinepools,machines -A -o json"
+
 _NAMES_SHOWN = 3
 
 

@@ -42,5 +42,5 @@ def _require_nodes_or_groups(cluster: Cluster, discovery: Discovery) -> None:
     if discovery.groups or cluster.summary.nodes:
         return
     sources = ", ".join("standard input" if source == "-" else source for source in cluster._sources)
-    advice = discovery.warnings[0] if discovery.warnings else "add the cluster's own: kubectl get nodes,pods -A -o json"
-    raise InputError(f"{sources}: found neither nodes nor node groups; {advice}")
+    advice = discovery.warnings[0] if discovery.warnings else "Add the output of: kubectl get nodes,pods -A -o json"
+    raise InputError(f"{sources}: found neither nodes nor node groups. {advice}")

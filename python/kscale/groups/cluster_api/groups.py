@@ -3,21 +3,20 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from kscale.documents import Document, Documents
+from kscale.documents import Documents
 from kscale.groups.cluster_api import membership
-from kscale.groups.cluster_api.annotations import CAPACITY, MAX_SIZE, MIN_SIZE, PAUSED, REPLICAS_MANAGED_BY, Annotations
+from kscale.groups.cluster_api.annotations import MAX_SIZE, MIN_SIZE, PAUSED, REPLICAS_MANAGED_BY, Annotations
 from kscale.groups.cluster_api.declared import declared_node
 from kscale.groups.cluster_api.schemas import OwningCluster, Scalable
 from kscale.groups.cluster_api.selection import auto_discovered, of_this_cluster
 from kscale.groups.spec import Discovery, GroupSpec
-from kscale.groups.wording import some_of
+from kscale.groups.wording import FETCH_GROUPS, some_of
 
 _KINDS = ("MachineDeployment", "MachinePool", "MachineSet")
-_FETCH = "kubectl get machinedeployments,machinesets,machines -A -o json"
 
 
 def is_in_use(documents: Documents) -> bool:
-    return any(_is_cluster_api(document) for kind in _KINDS for document in documents.of_kind(kind))
+    return any(documents.of_kind(kind) for kind in _KINDS)
 
 
 def find_groups(
@@ -29,15 +28,10 @@ def find_groups(
     annotated = [group for group in candidates if group.metadata.annotations.keys() & {MIN_SIZE, MAX_SIZE}]
     if candidates and not annotated:
         names = some_of([group.id for group in candidates])
-        warnings.append(f"no group is autoscaled: annotate {names} with {MIN_SIZE} and {MAX_SIZE}")
+        warnings.append(f"No group is autoscaled. Annotate {names} with {MIN_SIZE} and {MAX_SIZE}.")
     groups = [_group_spec(group, machine_sets.get(group.id, ()), documents, warnings) for group in annotated]
     # Groups may share a template, and so a warning about it.
     return Discovery(tuple(filter(None, groups)), tuple(dict.fromkeys(warnings)))
-
-
-def _is_cluster_api(document: Document) -> bool:
-    """OpenShift, Gardener and others have kinds of the same names."""
-    return str(document.body.get("apiVersion") or "cluster.x-k8s.io/").startswith("cluster.x-k8s.io/")
 
 
 def _read_scalables(documents: Documents, warnings: list[str]) -> tuple[list[Scalable], dict[str, list[Scalable]]]:
@@ -45,14 +39,16 @@ def _read_scalables(documents: Documents, warnings: list[str]) -> tuple[list[Sca
     candidates = []
     machine_sets = defaultdict(list)
     for document in (document for kind in _KINDS for document in documents.of_kind(kind)):
-        if not _is_cluster_api(document) or not (scalable := document.read(Scalable, warnings)):
+        if not (scalable := document.read(Scalable, warnings)):
             continue
         if scalable.kind == "MachineSet" and scalable.deployment_name:
             machine_sets[f"MachineDeployment/{scalable.metadata.namespace}/{scalable.deployment_name}"].append(scalable)
         else:
             candidates.append(scalable)
     if missing := sorted(machine_sets.keys() - {candidate.id for candidate in candidates}):
-        warnings.append(f"only the MachineSets of {some_of(missing)} are known, so nothing scales there: {_FETCH}")
+        warnings.append(
+            f"Only the MachineSets of {some_of(missing)} are known, so nothing scales there. {FETCH_GROUPS}"
+        )
     return candidates, machine_sets
 
 
@@ -66,21 +62,13 @@ def _group_spec(
         warnings.append(f"{group.id} is left alone: {obstacle}")
         return None
     if group.metadata.annotations.get(REPLICAS_MANAGED_BY, "false") != "false":
-        warnings.append(f"{group.id}: annotation {REPLICAS_MANAGED_BY} says that another autoscaler sets its size too")
-
-    target = membership.target(group, machine_sets, *bounds)
-    declared = declared_node(group, annotations, documents, warnings)
-    if not target and not group.machine_count and not declared.capacity.keys() >= {"cpu", "memory"}:
-        warnings.append(
-            f"{group.id} cannot grow from zero: annotate it with {CAPACITY}cpu and {CAPACITY}memory, "
-            "or add an infrastructure template that has status.capacity to the input"
-        )
+        warnings.append(f"{group.id}: annotation {REPLICAS_MANAGED_BY} says that another autoscaler sets its size too.")
     return GroupSpec(
         group.id,
         *bounds,
         members=membership.members(group, machine_sets),
-        target=target,
-        declared=declared,
+        target=membership.target(group, machine_sets, *bounds),
+        declared=declared_node(group, annotations, documents, warnings),
         hourly_price=annotations.price(),
         is_rolling_out=membership.is_rolling_out(machine_sets),
         utilization_threshold=annotations.threshold("scaledownutilizationthreshold"),
@@ -95,14 +83,14 @@ def _obstacle(
 ) -> str | None:
     """Why the group must not be resized. A MachineDeployment's `spec.paused` stops only its rollouts."""
     if group.metadata.deletion_timestamp:
-        return "it is being deleted"
+        return "it is being deleted."
     if PAUSED in group.metadata.annotations:
-        return f"it has the annotation {PAUSED}"
+        return f"it has the annotation {PAUSED}."
     document = documents.find("Cluster", group.metadata.namespace, group.cluster_name)
-    cluster = document.read(OwningCluster, warnings) if document and _is_cluster_api(document) else None
+    cluster = document.read(OwningCluster, warnings) if document else None
     if cluster and (cluster.is_paused or PAUSED in cluster.metadata.annotations):
-        return f"its Cluster, {group.cluster_name}, is paused"
+        return f"its Cluster, {group.cluster_name}, is paused."
     if group.kind == "MachineDeployment" and group.machine_count and not machine_sets:
         # Its nodes could not be recognised, and would be counted a second time as on their way.
-        return f"its MachineSets are missing from the input, so its nodes are unknown: {_FETCH}"
+        return f"its MachineSets are missing from the input, so its nodes are unknown. {FETCH_GROUPS}"
     return None

@@ -16,7 +16,7 @@ def auto_discovered(groups: list[Scalable], flags: Iterable[str], warnings: list
         return groups
     selected = [group for group in groups if any(_matches(group, selector) for selector in selectors)]
     if groups and not selected:
-        warnings.append(f"--node-group-auto-discovery matches none of {some_of([group.id for group in groups])}")
+        warnings.append(f"--node-group-auto-discovery matches none of {some_of([group.id for group in groups])}.")
     return selected
 
 
@@ -28,12 +28,12 @@ def of_this_cluster(
         clusters = sorted({f"{group.metadata.namespace}/{group.cluster_name}" for group in groups})
         if len(clusters) > 1:
             warnings.append(
-                f"the groups belong to several Clusters ({some_of(clusters)}) and no node says which is its own, "
-                f"so all are used; choose one with {_CHOOSE_ONE}"
+                f"The groups belong to several Clusters ({some_of(clusters)}) and no node says which is its own, "
+                f"so all are used. Choose one with {_CHOOSE_ONE}"
             )
         return groups
     if foreign := [group.id for group in groups if not _belongs(group, node_clusters)]:
-        warnings.append(f"groups of another Cluster than the nodes' are left alone: {some_of(foreign)}")
+        warnings.append(f"Groups of another Cluster than the nodes' are left alone: {some_of(foreign)}.")
     return [group for group in groups if _belongs(group, node_clusters)]
 
 
