@@ -39,7 +39,7 @@ def explain_pod(name: str, request: Request) -> Status:
 def explain_node(name: str, request: Request) -> Status:
     decided = kscale.plan(load(request.files), request.options)
     outcome = decided.node(name)
-    return _answer(request, decided, outcome.to_json, lambda page: write_node(page, outcome))
+    return _answer(request, decided, outcome.to_json, lambda page: write_node(page, outcome, decided.placements))
 
 
 def demo(request: Request) -> Status:
@@ -49,7 +49,7 @@ def demo(request: Request) -> Status:
         write_plan(page, decided)
         page.heading("Ask about this example")
         page.line("kscale demo --objects > demo.json", indent=2)
-        page.line("kscale explain node general-b-2 -f demo.json", indent=2)
+        page.line("kscale explain node memory-2 -f demo.json", indent=2)
         page.line("kscale explain pod data/warehouse-0 -f demo.json", indent=2)
 
     return _answer(request, decided, decided.to_json, write)

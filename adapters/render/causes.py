@@ -57,7 +57,8 @@ _OF_NODES = {
 _OF_PODS = {
     "NoPlaceToMovePods": _NO_PLACE,
     "NotEnoughPdb": Cause(
-        "a disruption budget has no eviction left", "Add replicas, make unready pods ready, or relax the budget."
+        "a disruption budget has no eviction left",
+        "Add ready replicas or relax the budget. If this plan's removals use it up, plan again after them.",
     ),
     "MultiplePdbs": Cause(
         "a pod is under several disruption budgets, which the eviction API refuses",

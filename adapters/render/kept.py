@@ -9,6 +9,7 @@ from kscale.adapters.render.words import count, total_hourly
 from kscale.results.sections import Kept
 
 _CULPRITS_SHOWN = 4
+_OBJECT_NOUNS = {"NotEnoughPdb": "budget", "LocalStorageRequested": "volume", "UnknownClaim": "claim"}
 
 
 def write_kept(page: Page, kept: Sequence[Kept]) -> None:
@@ -48,6 +49,8 @@ def _write_held(page: Page, cause: Cause, nodes: Sequence[Kept]) -> None:
 
 def _culprit(kept: Kept, cause: Cause) -> str | None:
     if blocker := kept.blocker:
-        noun = {"NotEnoughPdb": "budget ", "LocalStorageRequested": "volume "}.get(blocker.reason, "")
-        return f"{blocker.workload} ({noun}{blocker.object})" if blocker.object else blocker.workload
+        noun = _OBJECT_NOUNS.get(blocker.reason)
+        # The namespace is the workload's own.
+        name = blocker.object and blocker.object.rpartition("/")[2]
+        return f"{blocker.workload} ({noun} {name})" if noun and name else blocker.workload
     return kept.node_group if cause.is_about_group else None

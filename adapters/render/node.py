@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from kscale.adapters.render.causes import cause_of
 from kscale.adapters.render.page import Column, Page, Styled
-from kscale.adapters.render.words import amount, percent
+from kscale.adapters.render.words import amount, count, percent
 from kscale.results import NodeOutcome
 from kscale.results.explanations import ResidentPod
 
@@ -12,7 +12,7 @@ _PODS_SHOWN = 30
 _FATE_ORDER = ("blocks", "moves", "movable", "ignored")
 
 
-def write_node(page: Page, outcome: NodeOutcome) -> None:
+def write_node(page: Page, outcome: NodeOutcome, placements: Mapping[str, str]) -> None:
     page.line((f"Node {outcome.node}", "bold"))
     facts: list[tuple[Styled, Styled]] = [("Group", outcome.node_group or "none")]
     if kept := outcome.kept:
@@ -24,6 +24,8 @@ def write_node(page: Page, outcome: NodeOutcome) -> None:
     if outcome.utilization is not None:
         limit = "" if outcome.threshold is None else f"; a node may go at {percent(outcome.threshold)} or less"
         facts.append(("Requested", percent(outcome.utilization) + limit))
+    if arrivals := [pod for pod, node in placements.items() if node == outcome.node]:
+        facts.append(("Receives", f"{count(len(arrivals), 'pod')} in this plan: {page.names(arrivals)}"))
     page.facts(facts)
     _write_resources(page, outcome.requested, outcome.allocatable)
     if outcome.pods:
@@ -36,12 +38,12 @@ def _write_resources(page: Page, requested: Mapping[str, str], allocatable: Mapp
         for resource in {**allocatable, **requested}
     ]
     if rows:
-        page.heading("Resources")
+        page.heading("Resources now")
         page.table([Column("NAME"), Column("REQUESTED", is_number=True), Column("ALLOCATABLE", is_number=True)], rows)
 
 
 def _write_pods(page: Page, pods: tuple[ResidentPod, ...]) -> None:
-    page.heading("Pods")
+    page.heading("Pods now")
     shown = page.first(sorted(pods, key=lambda pod: _FATE_ORDER.index(pod.fate)), _PODS_SHOWN)
     sizes = [Column(title, is_number=True, is_optional=True) for title in ("CPU", "MEMORY")]
     rows: list[list[Styled]] = [
@@ -53,7 +55,8 @@ def _write_pods(page: Page, pods: tuple[ResidentPod, ...]) -> None:
 
 
 def _fate(pod: ResidentPod) -> Styled:
-    detail = f": {pod.message}" if pod.message else ""
+    # The row names the pod already.
+    detail = f": {pod.message.removeprefix(f'Pod {pod.pod} ')}" if pod.message else ""
     match pod.fate:
         case "blocks":
             return f"blocks{detail}", "yellow"

@@ -46,7 +46,7 @@ def _pending(plan: Plan) -> Styled:
         return "no pods"
     placed = sum(load.on_existing_nodes + load.on_upcoming_nodes + load.on_new_nodes for load in plan.workloads)
     outcomes = {"placed": placed, "unschedulable": stuck, "gated, expendable or terminating": pending - placed - stuck}
-    parts = [f"{'all' if pods == pending > 1 else f'{pods:,}'} {name}" for name, pods in outcomes.items() if pods > 0]
+    parts = [f"{pods:,} {name}" for name, pods in outcomes.items() if pods > 0]
     return f"{count(pending, 'pod')}: {', '.join(parts)}", "red" if stuck else ""
 
 
