@@ -1,0 +1,112 @@
+"""Each way to install kscale gives a working command, away from the checkout.
+
+These build the engine from scratch and download the dependencies. Leave them out with `--ignore tests/packaging`.
+"""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tarfile
+import tomllib
+import venv
+import zipfile
+from pathlib import Path
+
+import pytest
+
+import kscale
+
+ROOT = Path(__file__).parents[2]
+
+_ENVIRONMENT = {
+    **{name: value for name, value in os.environ.items() if name != "PYTHONPATH"},
+    # One folder for all the builds, so that crates are compiled once, and unoptimised, because speed is not at issue.
+    "CARGO_TARGET_DIR": str(Path(os.environ.get("CARGO_TARGET_DIR", ROOT / "target")).resolve() / "packaging"),
+    "MATURIN_PEP517_ARGS": "--profile dev",
+    "CARGO_PROFILE_DEV_DEBUG": "false",
+    "CARGO_PROFILE_DEV_OPT_LEVEL": "0",
+}
+
+
+def run(*command, cwd):
+    finished = subprocess.run(command, cwd=cwd, env=_ENVIRONMENT, capture_output=True, text=True)
+    assert finished.returncode == 0, finished.stdout + finished.stderr
+    return finished.stdout
+
+
+@pytest.fixture(scope="module")
+def checkout(tmp_path_factory):
+    """A repository with the work tree as its one commit: uncommitted changes are tested, and no build product is."""
+    if not (ROOT / ".git").exists():
+        pytest.skip("the packaging tests need a git checkout")
+    copy = tmp_path_factory.mktemp("checkout")
+    names = run("git", "ls-files", "-z", "--cached", "--others", "--exclude-standard", cwd=ROOT).split("\0")
+    for name in names:
+        if name and os.path.lexists(ROOT / name):
+            (copy / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(ROOT / name, copy / name, follow_symlinks=False)
+    settings = ["-c", "user.name=kscale", "-c", "user.email=kscale@example.com", "-c", "commit.gpgsign=false"]
+    for command in (["init"], ["add", "."], [*settings, "commit", "--message", "Snapshot"]):
+        run("git", *command, cwd=copy)
+    return copy
+
+
+def build(kind, checkout, tmp_path_factory):
+    folder = tmp_path_factory.mktemp(kind)
+    run(sys.executable, "-m", "build", f"--{kind}", "--outdir", folder, cwd=checkout)
+    (built,) = folder.iterdir()
+    return built
+
+
+@pytest.fixture(scope="module")
+def wheel(checkout, tmp_path_factory):
+    return build("wheel", checkout, tmp_path_factory)
+
+
+@pytest.fixture(scope="module")
+def sdist(checkout, tmp_path_factory):
+    return build("sdist", checkout, tmp_path_factory)
+
+
+@pytest.fixture(scope="module")
+def git_url(checkout):
+    return f"git+{checkout.as_uri()}"
+
+
+@pytest.mark.parametrize("source", ["checkout", "wheel", "sdist", "git_url"])
+def test_pip_installs_a_working_command(source, request, tmp_path):
+    environment = tmp_path / "venv"
+    venv.create(environment, with_pip=True)
+    programs = environment / ("Scripts" if os.name == "nt" else "bin")
+
+    run(programs / "python", "-m", "pip", "install", "--no-compile", request.getfixturevalue(source), cwd=tmp_path)
+
+    assert run(programs / "kscale", "--version", cwd=tmp_path) == f"kscale {kscale.__version__}\n"
+    assert "Groups that grow" in run(programs / "kscale", "demo", cwd=tmp_path)
+    assert "scaleUp:" in run(programs / "kscale", "demo", "-o", "yaml", cwd=tmp_path)
+    (tmp_path / "demo.json").write_text(run(programs / "kscale", "demo", "--objects", cwd=tmp_path))
+    assert json.loads(run(programs / "kscale", "plan", "-f", "demo.json", "-o", "json", cwd=tmp_path))["scaleDown"]
+
+
+def test_wheel_serves_every_python_from_3_11_with_types_and_licence(wheel):
+    with zipfile.ZipFile(wheel) as archive:
+        names = archive.namelist()
+
+    assert "-cp311-abi3-" in wheel.name
+    assert {"kscale/py.typed", "kscale/_core.pyi", "kscale/adapters/cli/entry.py"} <= set(names)
+    assert any(name.endswith("/LICENSE") for name in names)
+    assert {name.split("/")[0] for name in names} == {"kscale", f"kscale_autoscaler-{kscale.__version__}.dist-info"}
+
+
+def test_sdist_pins_the_crates(sdist):
+    with tarfile.open(sdist) as archive:
+        assert f"kscale_autoscaler-{kscale.__version__}/Cargo.lock" in archive.getnames()
+
+
+def test_the_version_is_the_same_everywhere():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    workspace = tomllib.loads((ROOT / "Cargo.toml").read_text())["workspace"]["package"]
+
+    assert project["version"] == workspace["version"] == kscale.__version__
