@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Sequence
+from io import StringIO
 
 import click
 
@@ -14,6 +15,8 @@ from kscale.errors import InputError, OptionError
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run `kscale` with these arguments, by default the process's own, and return its exit status."""
+    # A stream that the shell closed, as with `2>&-`, is None.
+    sys.stdout, sys.stderr = sys.stdout or StringIO(), sys.stderr or StringIO()
     try:
         return int(_run(list(sys.argv[1:] if argv is None else argv)))
     except KeyboardInterrupt:

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 from kscale.adapters.render.causes import Cause, cause_of
 from kscale.adapters.render.grouping import largest_first
-from kscale.adapters.render.page import Page, Styled
+from kscale.adapters.render.page import Column, Page
 from kscale.adapters.render.words import count, total_hourly
 from kscale.results.sections import Kept
 
 _CULPRITS_SHOWN = 4
-_OBJECT_NOUNS = {"NotEnoughPdb": "budget", "LocalStorageRequested": "volume", "UnknownClaim": "claim"}
+_OBJECT_TITLES = {"NotEnoughPdb": "BUDGET", "LocalStorageRequested": "VOLUME", "UnknownClaim": "CLAIM"}
 
 
 def write_kept(page: Page, kept: Sequence[Kept]) -> None:
@@ -32,25 +32,32 @@ def _plain_summary(page: Page, cause: Cause, nodes: Sequence[Kept]) -> str:
 def _write_held(page: Page, cause: Cause, nodes: Sequence[Kept]) -> None:
     price = total_hourly(node.price for node in nodes)
     page.line((f"{count(len(nodes), 'node')}: {cause.summary}", "yellow"), f" ({price})" if price else "", indent=2)
-    culprits = largest_first(nodes, lambda node: _culprit(node, cause))
-    shown = page.first(culprits, _CULPRITS_SHOWN)
-    rows: list[tuple[Styled, Styled]] = []
-    for culprit, held in shown:
-        names = page.names([node.node for node in held], limit=1 if culprit else 3)
-        if culprit:
-            rows.append((culprit, f"holds {names}"))
-        else:
-            page.line(names, indent=4)
-    if rows:
-        page.facts(rows, indent=4)
-    page.more(culprits, shown, "group" if cause.is_about_group else "workload", indent=4)
+    if nodes[0].blocker or cause.is_about_group:
+        _write_culprits(page, nodes)
+    else:
+        page.line(page.names([node.node for node in nodes], limit=3), indent=4)
     page.facts([(("Fix:", "cyan"), str(cause.remedy))], indent=4)
 
 
-def _culprit(kept: Kept, cause: Cause) -> str | None:
-    if blocker := kept.blocker:
-        noun = _OBJECT_NOUNS.get(blocker.reason)
-        # The namespace is the workload's own.
-        name = blocker.object and blocker.object.rpartition("/")[2]
-        return f"{blocker.workload} ({noun} {name})" if noun and name else blocker.workload
-    return kept.node_group if cause.is_about_group else None
+def _write_culprits(page: Page, nodes: Sequence[Kept]) -> None:
+    """The workloads or groups that hold these nodes, which are all kept for one cause."""
+    blocker = nodes[0].blocker
+    noun = "workload" if blocker else "group"
+    columns = [
+        Column(noun.upper()),
+        Column(_OBJECT_TITLES.get(blocker.reason, "OBJECT") if blocker else ""),
+        Column("NODES", is_number=True),
+        Column("WHICH", is_optional=not page.show_all),
+    ]
+    culprits = largest_first(nodes, _culprit)
+    shown = page.first(culprits, _CULPRITS_SHOWN)
+    rows = [[*culprit, f"{len(held):,}", page.names([node.node for node in held], limit=1)] for culprit, held in shown]
+    page.table(columns, rows, indent=4)
+    page.more(culprits, shown, noun, indent=4)
+
+
+def _culprit(kept: Kept) -> tuple[str, str]:
+    if not kept.blocker:
+        return kept.node_group or "", ""
+    # The object is in the workload's own namespace.
+    return kept.blocker.workload, (kept.blocker.object or "").rpartition("/")[2]

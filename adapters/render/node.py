@@ -45,7 +45,7 @@ def _write_resources(page: Page, requested: Mapping[str, str], allocatable: Mapp
 def _write_pods(page: Page, pods: tuple[ResidentPod, ...]) -> None:
     page.heading("Pods now")
     shown = page.first(sorted(pods, key=lambda pod: _FATE_ORDER.index(pod.fate)), _PODS_SHOWN)
-    sizes = [Column(title, is_number=True, is_optional=True) for title in ("CPU", "MEMORY")]
+    sizes = [Column(title, is_number=True) for title in ("CPU", "MEMORY")]
     rows: list[list[Styled]] = [
         [pod.pod, *(amount(name, pod.requests.get(name, "0")) for name in ("cpu", "memory")), _fate(pod)]
         for pod in shown

@@ -41,9 +41,9 @@ def _write_scale_up(page: Page, steps: Sequence[ScaleUp], groups: dict[str, Node
         Column("GROUP"),
         Column("ADD", is_number=True),
         Column("SIZE", is_number=True),
+        Column("COST", is_number=True, is_optional=True),
         Column("MAX", is_number=True, is_optional=True),
         Column("PODS", is_number=True, is_optional=True),
-        Column("COST", is_number=True, is_optional=True),
         Column("TYPE", is_optional=True),
     ]
     rows: list[list[Styled]] = [
@@ -51,9 +51,9 @@ def _write_scale_up(page: Page, steps: Sequence[ScaleUp], groups: dict[str, Node
             step.node_group,
             (f"+{step.added:,}", "green"),
             f"{step.from_size:,} -> {step.to_size:,}",
+            total_hourly([step.price] * step.added),
             _bound(groups[step.node_group].max_size, groups[step.node_group]),
             f"{step.pods:,}",
-            total_hourly([step.price] * step.added),
             step.instance_type or "",
         ]
         for step in shown
@@ -111,19 +111,19 @@ def _write_shrinking_groups(page: Page, removals: Sequence[ScaleDown], groups: d
     columns = [
         Column("GROUP"),
         Column("REMOVE", is_number=True),
-        Column("SIZE", is_number=True),
+        Column("SAVES", is_number=True),
+        Column("SIZE", is_number=True, is_optional=True),
         Column("MIN", is_number=True, is_optional=True),
         Column("PODS MOVED", is_number=True, is_optional=True),
-        Column("SAVES", is_number=True, is_optional=True),
     ]
     rows: list[list[Styled]] = [
         [
             name,
             (f"-{len(nodes):,}", "green"),
+            total_hourly(node.price for node in nodes),
             f"{groups[name].target:,} -> {groups[name].target - len(nodes):,}",
             _bound(groups[name].min_size, groups[name]),
             f"{sum(node.moved_pods for node in nodes):,}",
-            total_hourly(node.price for node in nodes),
         ]
         for name, nodes in shown
     ]

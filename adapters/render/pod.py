@@ -11,15 +11,14 @@ _REASONS_SHOWN = 10
 def write_pod(page: Page, outcome: PodOutcome, verdict: Verdict) -> None:
     page.line((f"Pod {outcome.pod}", "bold"))
     nodes = count(len(verdict.feasible) + len(verdict.rejected), "node")
-    fits = f"{len(verdict.feasible):,} of {nodes}: {page.names(verdict.feasible, limit=4)}"
-    page.facts(
-        [
-            ("Workload", outcome.workload),
-            ("Now", f"on {outcome.node}" if outcome.node else "pending"),
-            ("Plan", _fate(outcome)),
-            ("Fits on", fits if verdict.feasible else verdict.message or "no node"),
-        ]
-    )
+    fits = f"{len(verdict.feasible):,} of {nodes}"
+    facts: list[tuple[Styled, Styled]] = [
+        ("Workload", outcome.workload),
+        ("Now", f"on {outcome.node}" if outcome.node else "pending"),
+        ("Plan", _fate(outcome)),
+        ("Fits on", f"{fits}: {page.names(verdict.feasible, limit=4)}" if verdict.feasible else fits),
+    ]
+    page.facts([*facts, ("Scheduler", verdict.message)] if verdict.message else facts)
     if verdict.rejected:
         page.heading("Nodes that reject it")
         _write_reasons(page, "NODES", [(node, why) for node, reasons in verdict.rejected.items() for why in reasons])

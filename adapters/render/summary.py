@@ -53,7 +53,7 @@ def _pending(plan: Plan) -> Styled:
 def _cost(plan: Plan) -> Styled:
     before, after, unpriced = plan.cost.before, plan.cost.after, plan.cost.unpriced_nodes
     if not before and not after:
-        return ("unknown; give prices with --catalog FILE.csv", "dim") if unpriced else hourly(0)
+        return ("unknown: no node has a price (see --catalog)", "dim") if unpriced else hourly(0)
     text = f"{hourly(before)}, unchanged"
     if change := round(after - before, 4):
         sign = "+" if change > 0 else "-"

@@ -16,4 +16,4 @@ def engine_errors() -> Iterator[None]:
     except _core.EngineError as error:
         raise EngineError(str(error)) from error
     except UnicodeEncodeError as error:
-        raise InputError(f"{error.object!r} is not valid Unicode") from None
+        raise InputError(f"a name or option holds {error.object[error.start]!a}, which is not valid Unicode") from None

@@ -57,6 +57,13 @@ def _check_not_negative(duration: timedelta) -> timedelta:
     return duration
 
 
+def _check_path(text: str) -> str:
+    # Path("") would mean the current folder.
+    if not text:
+        raise ValueError("the path is empty")
+    return text
+
+
 def _parse_time(text: str) -> datetime:
     try:
         return datetime.fromisoformat(text)
@@ -90,7 +97,7 @@ class Options(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    catalog: Path | None = None
+    catalog: Annotated[Path, _if_text(_check_path)] | None = None
     now: Time | None = None
     seed: Annotated[int, Field(ge=0, lt=2**64)] = 0
 

@@ -48,6 +48,7 @@ def test_a_flags_notation_equals_the_python_value(name, notation, value):
         ("max_node_startup_time", timedelta(seconds=-1), "negative"),
         ("node_group_auto_discovery", "asg:tag=a", "clusterapi:KEY=VALUE"),
         ("node_group_auto_discovery", "clusterapi:namespace", "clusterapi:KEY=VALUE"),
+        ("catalog", "", "empty"),
         ("now", "yesterday", "not a time"),
     ],
 )

@@ -69,6 +69,7 @@ def test_the_arguments_of_a_deployment_can_be_pasted_and_pace_changes_nothing(cl
         (["demo", "--enable-provisioning-requests"], "does not support"),
         (["demo", "--catalog", "absent.csv"], "absent.csv"),
         (["demo", "--fail-on=anything"], "unschedulable, scale-up, warning"),
+        (["demo", "--startup-taint=\udcff"], "not valid Unicode"),
         (["demo", "-o", "xml"], "xml"),
     ],
 )

@@ -49,7 +49,7 @@ def test_blockers_are_grouped_by_cause_with_a_fix(cli, dump):
     out = words(cli("plan", "-f", dump(objects)).out)
 
     assert "2 nodes: a disruption budget has no eviction left ($1.00/h)" in out
-    assert "default/db (budget db) holds n1, n2" in out
+    assert "WORKLOAD BUDGET NODES WHICH\n ReplicaSet/default/db db 2 n1, n2" in out
     assert f"Fix: Remove {SAFE_TO_EVICT}=false" in out
 
 
@@ -66,7 +66,7 @@ def test_a_large_plan_stays_short_until_all_is_asked_for(cli, dump):
     assert len(short.splitlines()) < 60
     assert "remove 200 nodes" in short
     assert "and 190 more workloads" in short
-    assert set(idle + held) <= set(whole.split())
+    assert set(idle + held) <= set(re.split(r"[,\s]+", whole))
 
 
 def test_warnings_go_to_standard_error_and_assumed_bounds_are_marked(cli, dump):
@@ -75,7 +75,7 @@ def test_warnings_go_to_standard_error_and_assumed_bounds_are_marked(cli, dump):
     finished = cli("plan", "-f", dump(objects))
 
     assert "1,000 (assumed)" in finished.out
-    assert "unknown; give prices with --catalog" in finished.out
+    assert "no node has a price (see --catalog)" in finished.out
     assert "inferred" in finished.err
     assert "inferred" not in finished.out
 

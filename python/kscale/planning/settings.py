@@ -26,7 +26,7 @@ def _timeless_settings(options: Options, discovery: Discovery, catalog: Catalog 
         "scale_up": _scale_up(options),
         "scale_down": _scale_down(options),
     }
-    return json.dumps(settings, default=vars)
+    return json.dumps(settings, default=vars, ensure_ascii=False)
 
 
 def _limits(options: Options) -> dict[str, object]:

@@ -43,7 +43,5 @@ def _matches(group: Scalable, selector: Mapping[str, str]) -> bool:
 
 
 def _belongs(group: Scalable, clusters: frozenset[tuple[str, str]]) -> bool:
-    """What a group or a node leaves unsaid rules nothing out."""
-    return any(
-        namespace in ("", group.metadata.namespace) and group.cluster_name in ("", name) for namespace, name in clusters
-    )
+    """A group that names no Cluster is not known to be another's."""
+    return not group.cluster_name or (group.metadata.namespace, group.cluster_name) in clusters
