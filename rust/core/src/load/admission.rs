@@ -21,6 +21,25 @@ pub(super) fn admit(store: &Store, template: &PodTemplate) -> Pod {
     pod
 }
 
+/// Admission makes some parts anew for each pod. This lets alike pods share them again.
+#[derive(Default)]
+pub(super) struct AdmittedParts {
+    demands: Set<Shared<Demand>>,
+    node_rules: Set<Shared<NodeRules>>,
+    traits: Set<Shared<PodTraits>>,
+}
+
+impl AdmittedParts {
+    pub fn share(&mut self, pod: Pod) -> Pod {
+        Pod {
+            demand: self.demands.get_or_insert(pod.demand).clone(),
+            node_rules: self.node_rules.get_or_insert(pod.node_rules).clone(),
+            traits: self.traits.get_or_insert(pod.traits).clone(),
+            ..pod
+        }
+    }
+}
+
 /// Adds a claim, unless the cluster has it already: applying a manifest again does not unbind it.
 pub(super) fn create_claim(store: &mut Store, mut claim: Claim) {
     if store.storage.claims.get(&claim.namespace, &claim.name).is_some_and(|known| !known.is_unapplied) {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::admission::{admit, create_claim};
+use super::admission::{AdmittedParts, admit, create_claim};
 use super::rollout::{Rollout, runs_the_same};
 use super::{InputError, warn};
 use crate::model::*;
@@ -62,8 +62,9 @@ impl Manifests {
                 store.put(Object::Workload(Box::new(workload)));
             }
         }
+        let mut parts = AdmittedParts::default();
         for manifest in self.pods.values().filter(|manifest| manifest.controller.is_none()) {
-            put_bare_pod(store, &manifest.template);
+            put_bare_pod(store, parts.share(admit(store, &manifest.template)), &manifest.template);
         }
         if self.pods.values().all(|manifest| manifest.controller.is_none()) {
             return Ok(());
@@ -95,8 +96,7 @@ fn refuse_too_many(rollouts: &[Rollout]) -> Result<(), InputError> {
     }
 }
 
-fn put_bare_pod(store: &mut Store, template: &PodTemplate) {
-    let pod = admit(store, template);
+fn put_bare_pod(store: &mut Store, pod: Pod, template: &PodTemplate) {
     let known = store.pod_id(pod.namespace(), &pod.name).map(|id| store.pod(id));
     let says_where_it_is = pod.node_name.is_some() || pod.phase != Phase::Pending;
     if !says_where_it_is && known.is_some_and(|known| known.created.is_some() && runs_the_same(known, &pod)) {

@@ -163,7 +163,7 @@ pub(super) fn runs_the_same(old: &Pod, new: &Pod) -> bool {
         priority_class: traits.priority_class.clone().filter(|_| new.traits.priority_class.is_some()),
         ..traits.clone()
     };
-    let named_volumes = || new.volumes.iter().filter(|volume| !matches!(volume, PodVolume::Ephemeral(_)));
+    let is_ephemeral = |volume: &&PodVolume| matches!(volume, PodVolume::Ephemeral(_));
     new.subject.labels().iter().all(|(key, value)| old.subject.labels().get(key) == Some(value))
         && old.demand.requests == new.demand.requests
         && (&old_nodes.selector, &old_nodes.preferred) == (&new_nodes.selector, &new_nodes.preferred)
@@ -171,7 +171,8 @@ pub(super) fn runs_the_same(old: &Pod, new: &Pod) -> bool {
         && chosen(old_nodes) == chosen(new_nodes)
         && without_added_labels(old, new) == without_added_labels(new, new)
         && settings(&old.traits) == settings(&new.traits)
-        && named_volumes().all(|volume| old.volumes.contains(volume))
+        && new.volumes.iter().all(|volume| is_ephemeral(&volume) || old.volumes.contains(volume))
+        && new.volumes.iter().filter(is_ephemeral).count() == old.volumes.iter().filter(is_ephemeral).count()
 }
 
 /// The rules of `pod`, less what label keys made of the labels that it has and `template` has not.

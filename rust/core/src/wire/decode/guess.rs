@@ -41,7 +41,11 @@ pub(super) fn by_self_link(object: &Resource) -> Option<Type> {
 
 /// From a name such as `Nodes.json` or `pods/kube-system.json`.
 pub(in crate::wire) fn by_file_name(path: &Path) -> Option<&'static str> {
-    let called = |path: &Path| kind_called(path.file_name()?.to_str()?.split('.').next()?);
+    // These are common names for whole dumps, and for the folders that sort one by scope.
+    let called = |path: &Path| {
+        let word = path.file_name()?.to_str()?.split('.').next()?;
+        kind_called(word).filter(|_| !["cluster", "ns", "namespace"].contains(&word.to_lowercase().as_str()))
+    };
     called(path).or_else(|| called(path.parent()?))
 }
 

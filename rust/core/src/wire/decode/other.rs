@@ -31,7 +31,7 @@ pub(super) fn document(object: &Resource, own: &Type, origin: &Text) -> Decoded<
         object.spec.get("replicas")?.count()?;
     }
     let (namespace, name) = (object.meta.namespace.text()?, object.meta.name.text()?);
-    let mut json = String::from_utf8_lossy(object.whole.raw()).into_owned();
+    let mut json = object.whole.source().to_owned();
     if object.kind.is_blank() {
         // At the end, where they win over a `null`.
         json.pop();

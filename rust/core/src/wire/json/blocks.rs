@@ -59,3 +59,17 @@ fn running_parity(mut bits: u64) -> u64 {
     }
     bits
 }
+
+/// The offsets of the set bits.
+pub(super) struct Bits(pub u64);
+
+impl Iterator for Bits {
+    type Item = usize;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<usize> {
+        let at = std::num::NonZero::new(self.0)?.trailing_zeros();
+        self.0 &= self.0 - 1;
+        Some(at as usize)
+    }
+}

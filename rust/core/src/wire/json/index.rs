@@ -1,8 +1,9 @@
 //! Checking the whole grammar of an object or array, and recording where its parts are.
 
-use super::blocks::{StringScanner, padded};
+use super::blocks::{Bits, padded};
 use super::is_space;
 use super::lanes::{Block, Instructions, Kernel, Lanes};
+use super::marks::{Characters, Marker, Marks, is_literal};
 use crate::wire::limits::{MAX_NESTING, MAX_VALUE_BYTES};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,7 +24,7 @@ pub(super) struct Span {
 
 /// A valid text, with its index.
 pub(in crate::wire) struct Json<'a> {
-    pub(super) text: &'a [u8],
+    pub(super) text: &'a str,
     /// A bit for each byte, set at brackets, at quotes, and where a number or literal starts. Zeros follow.
     pub(super) tokens: &'a [u8],
     pub(super) spans: &'a [Span],
@@ -32,19 +33,26 @@ pub(in crate::wire) struct Json<'a> {
 }
 
 /// Buffers that serve one text after another.
-#[derive(Default)]
 pub(in crate::wire) struct Indexer {
     instructions: Instructions,
     tokens: Vec<[u8; 8]>,
     spans: Vec<Span>,
-    /// For each open container: its number, times two, plus one if it is an object.
-    open: Vec<u32>,
+    strip: Box<[Marks; STRIP_BLOCKS]>,
+}
+
+/// Blocks are marked this many at a time before any is checked. Marking then runs without branches, and checking,
+/// which branches on each bracket, does not wait for it.
+const STRIP_BLOCKS: usize = 64;
+
+impl Default for Indexer {
+    fn default() -> Self {
+        Self::with(Instructions::default())
+    }
 }
 
 impl Indexer {
-    #[cfg(test)]
     pub fn with(instructions: Instructions) -> Self {
-        Self { instructions, ..Self::default() }
+        Self { instructions, tokens: Vec::new(), spans: Vec::new(), strip: Box::new([Marks::default(); STRIP_BLOCKS]) }
     }
 
     /// `text` must be one object or array, with nothing before it and only white space after it.
@@ -56,7 +64,14 @@ impl Indexer {
         if !matches!(text.first(), Some(b'{' | b'[')) {
             return Err(Malformed::Syntax);
         }
-        let has_optional_escapes = self.instructions.run(Pass { indexer: self, text })?;
+        let Characters { is_beyond_ascii, has_optional_escapes, .. } =
+            self.instructions.run(Pass { indexer: self, text })?;
+        let text = if is_beyond_ascii {
+            str::from_utf8(text).map_err(|_| Malformed::Syntax)?
+        } else {
+            // SAFETY: the pass looked at every byte, and found them all to be ASCII.
+            unsafe { str::from_utf8_unchecked(text) }
+        };
         Ok(Json { text, tokens: self.tokens.as_flattened(), spans: &self.spans, has_optional_escapes })
     }
 }
@@ -67,97 +82,80 @@ struct Pass<'a> {
 }
 
 impl Kernel for Pass<'_> {
-    type Output = Result<bool, Malformed>;
+    type Output = Result<Characters, Malformed>;
 
     #[inline(always)]
     fn run(self, lanes: impl Lanes) -> Self::Output {
-        let Self { indexer: Indexer { tokens, spans, open, .. }, text } = self;
+        let Self { indexer: Indexer { tokens, spans, strip, .. }, text } = self;
         let (blocks, rest) = text.as_chunks::<64>();
         let last = padded(rest);
         tokens.clear();
         tokens.resize(blocks.len() + 2, [0; 8]);
         spans.clear();
-        open.clear();
-        let mut brackets = Brackets { spans, open, in_object: 0 };
+        let mut marker = Marker::default();
+        let mut brackets = Brackets { spans, innermost: 0, depth: 0 };
         // The text starts as if after a colon: with a value.
         let mut grammar = Grammar { after_separator: 1, ..Grammar::default() };
-        for (at, tokens) in tokens[..=blocks.len()].iter_mut().enumerate() {
-            let block = blocks.get(at).unwrap_or(&last);
-            *tokens = grammar.check(lanes, block, &mut brackets, text, 64 * at)?.to_le_bytes();
+        for (number, tokens) in tokens[..=blocks.len()].chunks_mut(STRIP_BLOCKS).enumerate() {
+            let (first, strip) = (number * STRIP_BLOCKS, &mut strip[..tokens.len()]);
+            for (at, (marks, tokens)) in (first..).zip(strip.iter_mut().zip(tokens)) {
+                *marks = marker.mark(lanes, blocks.get(at).unwrap_or(&last), text, 64 * at);
+                *tokens = (marks.quotes | marks.opens | marks.closes | marks.literal_starts).to_le_bytes();
+            }
+            for (at, marks) in (first..).zip(strip.iter_mut()) {
+                marks.in_object =
+                    brackets.follow(blocks.get(at).unwrap_or(&last), marks.opens | marks.closes, 64 * at)?;
+            }
+            let mut are_literals_valid = true;
+            for (at, marks) in (first..).zip(strip.iter()) {
+                // Compact text gets a copy of the check in which white space costs nothing.
+                if marks.spaces == 0 {
+                    grammar.check(&Marks { spaces: 0, ..*marks })
+                } else {
+                    grammar.check(marks)
+                }
+                for bit in Bits(marks.literal_starts) {
+                    are_literals_valid &= is_literal(&text[64 * at + bit..]);
+                }
+            }
+            if !are_literals_valid || grammar.faults != 0 || marker.characters.are_invalid {
+                return Err(Malformed::Syntax);
+            }
         }
         let is_whole = spans.first().is_some_and(|root| root.end as usize == text.len());
-        let is_valid = is_whole && grammar.faults == 0 && (!grammar.is_beyond_ascii || str::from_utf8(text).is_ok());
-        if is_valid { Ok(grammar.has_optional_escapes) } else { Err(Malformed::Syntax) }
+        if is_whole { Ok(marker.characters) } else { Err(Malformed::Syntax) }
     }
 }
 
-/// Carries from one block to the next, and what has been found so far.
+/// Carries from one block to the next, and the tokens found out of place so far.
 #[derive(Default)]
 struct Grammar {
-    strings: StringScanner,
     after_opener: u64,
     after_separator: u64,
     after_key: u64,
     in_key: bool,
-    in_literal: u64,
     faults: u64,
-    is_beyond_ascii: bool,
-    has_optional_escapes: bool,
 }
 
 impl Grammar {
-    /// Checks that each token may follow the one before it, and returns the tokens.
+    /// Checks that each token may follow the one before it.
     #[inline(always)]
-    fn check(
-        &mut self,
-        lanes: impl Lanes,
-        block: &Block,
-        brackets: &mut Brackets,
-        text: &[u8],
-        offset: usize,
-    ) -> Result<u64, Malformed> {
-        let classes = lanes.classify(block);
-        let strings = self.strings.next(&classes);
-        let outside = !(strings.inside | strings.quotes);
-        let (opens, closes) = (classes.opens & outside, classes.closes & outside);
-        let (colons, commas, spaces) = (classes.colons & outside, classes.commas & outside, classes.spaces & outside);
-        let literals = outside & !(opens | closes | colons | commas | spaces);
-        let literal_starts = literals & !(literals << 1 | std::mem::replace(&mut self.in_literal, literals >> 63));
-        let string_starts = strings.quotes & strings.inside;
-        let in_object = brackets.follow(block, opens | closes, offset)?;
-
+    fn check(&mut self, marks: &Marks) {
+        let Marks { quotes, inside, opens, closes, colons, commas, spaces, literal_starts, in_object } = *marks;
+        let string_starts = quotes & inside;
         let after_opener = following(opens | commas, spaces, &mut self.after_opener);
         let after_separator = following(colons | commas, spaces, &mut self.after_separator);
         let key_starts = after_opener & in_object & !closes;
         // Adding its first bit to a string carries over to its closing quote.
-        let (sum, overflows) = strings.inside.overflowing_add(key_starts | u64::from(self.in_key));
+        let (sum, overflows) = inside.overflowing_add(key_starts | u64::from(self.in_key));
         self.in_key = overflows;
-        let after_key = following(sum & strings.quotes & !strings.inside, spaces, &mut self.after_key);
+        let after_key = following(sum & quotes & !inside, spaces, &mut self.after_key);
         let value_is_due = after_opener | after_separator;
         self.faults |= ((string_starts | opens | literal_starts) & !value_is_due)
             | (commas & value_is_due)
             | (closes & after_separator)
             | (key_starts & !string_starts)
             | (colons ^ after_key);
-
-        for at in Bits(classes.unprintable & strings.inside) {
-            self.faults |= u64::from(block[at].is_ascii());
-            self.is_beyond_ascii = true;
-        }
-        for at in Bits(literal_starts) {
-            self.faults |= u64::from(!is_literal(&text[offset + at..]));
-        }
-        for at in Bits(strings.escaped) {
-            match text.get(offset + at..).unwrap_or_default() {
-                [b'"' | b'\\' | b'b' | b'f' | b'n' | b'r' | b't', ..] => {}
-                [b'/', ..] => self.has_optional_escapes = true,
-                [b'u', a, b, c, d, ..] if [a, b, c, d].iter().all(|digit| digit.is_ascii_hexdigit()) => {
-                    self.has_optional_escapes = true;
-                }
-                _ => self.faults = 1,
-            }
-        }
-        Ok(strings.quotes | opens | closes | literal_starts)
     }
 }
 
@@ -169,78 +167,39 @@ fn following(marks: u64, spaces: u64, carry: &mut u64) -> u64 {
     sum & !spaces
 }
 
+/// While a container is open, its span holds the one around it in place of `next`.
 struct Brackets<'a> {
     spans: &'a mut Vec<Span>,
-    open: &'a mut Vec<u32>,
-    /// 1 if the innermost open container is an object.
-    in_object: u32,
+    /// The number of the innermost open container, times two, plus one if it is an object.
+    innermost: u32,
+    depth: usize,
 }
 
 impl Brackets<'_> {
     /// Pairs the brackets of a block, and returns the bytes that lie directly in an object.
     #[inline(always)]
     fn follow(&mut self, block: &Block, brackets: u64, offset: usize) -> Result<u64, Malformed> {
-        let mut in_object = u64::from(self.in_object).wrapping_neg();
+        let mut in_object = u64::from(self.innermost & 1).wrapping_neg();
         for at in Bits(brackets) {
-            let is_curly = u32::from(block[at] >> 5 & 1);
-            let before = self.in_object;
-            if block[at] & 2 != 0 {
-                if self.open.len() == MAX_NESTING {
+            // These two bits tell the four brackets apart.
+            let (is_curly, opens) = (u32::from(block[at] >> 5 & 1), block[at] & 2 != 0);
+            let (before, next) = (self.innermost, self.spans.len() as u32);
+            if opens {
+                if self.depth == MAX_NESTING {
                     return Err(Malformed::TooDeep);
                 }
-                self.open.push((self.spans.len() as u32) << 1 | is_curly);
-                self.spans.push(Span::default());
-                self.in_object = is_curly;
+                self.spans.push(Span { end: 0, next: before });
+                (self.innermost, self.depth) = (next << 1 | is_curly, self.depth + 1);
             } else {
-                let closed = self.open.pop().filter(|open| open & 1 == is_curly).ok_or(Malformed::Syntax)?;
-                let next = self.spans.len() as u32;
-                self.spans[closed as usize >> 1] = Span { end: (offset + at + 1) as u32, next };
-                self.in_object = self.open.last().map_or(0, |open| open & 1);
+                if self.depth == 0 || before & 1 != is_curly {
+                    return Err(Malformed::Syntax);
+                }
+                let closed = Span { end: (offset + at + 1) as u32, next };
+                self.innermost = std::mem::replace(&mut self.spans[before as usize >> 1], closed).next;
+                self.depth -= 1;
             }
-            in_object ^= (u64::from(before ^ self.in_object) << 1).wrapping_neg() << at;
+            in_object ^= (u64::from((before ^ self.innermost) & 1) << 1).wrapping_neg() << at;
         }
         Ok(in_object)
-    }
-}
-
-/// The offsets of the set bits.
-struct Bits(u64);
-
-impl Iterator for Bits {
-    type Item = usize;
-
-    #[inline(always)]
-    fn next(&mut self) -> Option<usize> {
-        let at = std::num::NonZero::new(self.0)?.trailing_zeros();
-        self.0 &= self.0 - 1;
-        Some(at as usize)
-    }
-}
-
-/// Whether `text` starts with a number, `true`, `false` or `null`, and then what may end one.
-#[inline(always)]
-fn is_literal(text: &[u8]) -> bool {
-    let rest = match text {
-        [b't', b'r', b'u', b'e', rest @ ..] | [b'n', b'u', b'l', b'l', rest @ ..] => Some(rest),
-        [b'f', b'a', b'l', b's', b'e', rest @ ..] => Some(rest),
-        _ => after_number(text),
-    };
-    matches!(rest, Some([b',' | b'}' | b']' | b' ' | b'\n' | b'\r' | b'\t', ..]))
-}
-
-#[inline(always)]
-fn after_number(text: &[u8]) -> Option<&[u8]> {
-    fn after_digits(text: &[u8]) -> Option<&[u8]> {
-        let count = text.iter().take_while(|byte| byte.is_ascii_digit()).count();
-        (count > 0).then(|| &text[count..])
-    }
-    let rest = match text.strip_prefix(b"-").unwrap_or(text) {
-        [b'0', rest @ ..] => rest,
-        unsigned => after_digits(unsigned)?,
-    };
-    let rest = if let [b'.', fraction @ ..] = rest { after_digits(fraction)? } else { rest };
-    match rest {
-        [b'e' | b'E', b'+' | b'-', exponent @ ..] | [b'e' | b'E', exponent @ ..] => after_digits(exponent),
-        _ => Some(rest),
     }
 }

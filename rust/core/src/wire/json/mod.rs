@@ -8,6 +8,7 @@ mod extent;
 mod index;
 mod lanes;
 mod locate;
+mod marks;
 mod scalars;
 #[cfg(test)]
 pub(super) mod tests;

@@ -11,9 +11,7 @@ impl<'a> Value<'a> {
     pub fn string(self) -> Decoded<Cow<'a, str>> {
         match self.raw() {
             [] => Ok(Cow::Borrowed("")),
-            [b'"', inner @ .., b'"'] if !inner.contains(&b'\\') => {
-                str::from_utf8(inner).map(Cow::Borrowed).map_err(|_| self.fault("is not UTF-8"))
-            }
+            raw @ [b'"', ..] if !raw.contains(&b'\\') => Ok(Cow::Borrowed(self.unquoted())),
             raw @ [b'"', ..] => {
                 serde_json::from_slice(raw).map(Cow::Owned).map_err(|_| self.fault("has half of a surrogate pair"))
             }
@@ -23,9 +21,19 @@ impl<'a> Value<'a> {
     }
 
     /// A name, a label or the like, where `${` can only be a placeholder; empty when absent.
+    #[inline]
     pub fn text(self) -> Decoded<Text> {
+        let is_plain = || self.raw().iter().fold(true, |is_plain, byte| is_plain & !matches!(byte, b'$' | b'\\'));
+        if self.is_string() && is_plain() { Ok(self.unquoted().into()) } else { self.unusual_text() }
+    }
+
+    fn unquoted(self) -> &'a str {
+        &self.source()[1..self.raw().len() - 1]
+    }
+
+    fn unusual_text(self) -> Decoded<Text> {
         let text = self.string()?;
-        if text.as_bytes().contains(&b'$') && text.contains("${") { Err(self.unexpanded()) } else { Ok(text.into()) }
+        if text.contains("${") { Err(self.unexpanded()) } else { Ok(text.into()) }
     }
 
     pub fn nonempty_text(self) -> Decoded<Option<Text>> {
@@ -33,7 +41,7 @@ impl<'a> Value<'a> {
     }
 
     /// Whether it is this string. `plain` must need no escapes.
-    #[inline]
+    #[inline(always)]
     pub fn is(self, plain: &str) -> bool {
         self.is_string() && *self.as_key() == *plain.as_bytes()
     }
@@ -73,7 +81,7 @@ impl<'a> Value<'a> {
         if !self.exists() || self.is("null") {
             return Ok(None);
         }
-        let digits = str::from_utf8(self.raw()).unwrap_or_default();
+        let digits = self.source();
         // Tools that hold every number as a float write 3 as 3.0, and a large size with an exponent.
         let whole = || digits.parse().ok().filter(|float: &f64| float.fract() == 0.0).map(|float| float as i64);
         let number = digits.parse().ok().or_else(whole).ok_or_else(|| self.mistyped("a whole number"))?;
@@ -93,7 +101,7 @@ impl<'a> Value<'a> {
         let text = match self.raw() {
             [] => return Ok(Quantity::default()),
             [b'"', ..] => self.text()?,
-            digits @ [b'-' | b'0'..=b'9', ..] => String::from_utf8_lossy(digits).into(),
+            [b'-' | b'0'..=b'9', ..] => self.source().into(),
             _ => return Err(self.mistyped("a quantity")),
         };
         text.parse().map_err(|why| self.fault(format!("{} {why}", self.shown())))
@@ -129,7 +137,7 @@ impl<'a> Value<'a> {
             [] => "nothing".to_owned(),
             [b'{', ..] => "an object".to_owned(),
             [b'[', ..] => "a list".to_owned(),
-            raw => excerpt(&String::from_utf8_lossy(raw)),
+            _ => excerpt(self.source()),
         }
     }
 }

@@ -36,17 +36,36 @@ impl<'a> Json<'a> {
         Value { json: self, start: 0, end: self.text.len() as u32, number: 0 }
     }
 
-    /// The first token at or after `from`. Inside a container there always is one.
+    /// The tokens among the 57 or more bytes that start at `from`.
     #[inline(always)]
-    fn next_token(&self, mut from: usize) -> usize {
-        loop {
-            let bytes = self.tokens[from / 8..from / 8 + 8].try_into().expect("eight bytes were taken");
-            let bits = u64::from_le_bytes(bytes) >> (from % 8);
-            if bits != 0 {
-                return from + bits.trailing_zeros() as usize;
-            }
-            from += 56;
+    fn tokens_from(&self, from: usize) -> u64 {
+        let bytes = self.tokens[from / 8..from / 8 + 8].try_into().expect("eight bytes were taken");
+        u64::from_le_bytes(bytes) >> (from % 8)
+    }
+}
+
+/// A run of tokens. One load mostly yields a whole member: both quotes of its key, and both ends of its value.
+struct Tokens<'a> {
+    json: &'a Json<'a>,
+    from: usize,
+    bits: u64,
+}
+
+impl<'a> Tokens<'a> {
+    #[inline(always)]
+    fn new(json: &'a Json<'a>, from: usize) -> Self {
+        Self { json, from, bits: json.tokens_from(from) }
+    }
+
+    /// Inside a container there always is another.
+    #[inline(always)]
+    fn next(&mut self) -> usize {
+        while self.bits == 0 {
+            *self = Self::new(self.json, (self.from | 7) + 57);
         }
+        let at = self.from + self.bits.trailing_zeros() as usize;
+        self.bits &= self.bits - 1;
+        at
     }
 }
 
@@ -54,6 +73,11 @@ impl<'a> Value<'a> {
     /// Its text: empty when it is absent or `null`.
     #[inline]
     pub fn raw(self) -> &'a [u8] {
+        &self.json.text.as_bytes()[self.start as usize..self.end as usize]
+    }
+
+    #[inline]
+    pub fn source(self) -> &'a str {
         &self.json.text[self.start as usize..self.end as usize]
     }
 
@@ -135,7 +159,7 @@ impl<'a> Value<'a> {
     /// A string, for comparing with a name that needs no escapes.
     #[inline(always)]
     pub fn as_key(self) -> Cow<'a, [u8]> {
-        let inner = &self.json.text[self.start as usize + 1..self.end as usize - 1];
+        let inner = &self.json.text.as_bytes()[self.start as usize + 1..self.end as usize - 1];
         if self.json.has_optional_escapes && inner.contains(&b'\\') { self.unescaped_key() } else { inner.into() }
     }
 
@@ -160,31 +184,42 @@ pub(in crate::wire) struct Items<'a> {
 }
 
 impl<'a> Items<'a> {
+    /// The first token of the next element, and those after it.
     #[inline(always)]
-    fn next_start(&self) -> Option<usize> {
-        (self.at < self.end).then(|| self.json.next_token(self.at as usize)).filter(|at| *at < self.end as usize)
+    fn next_start(&self) -> Option<(usize, Tokens<'a>)> {
+        if self.at >= self.end {
+            return None;
+        }
+        let mut tokens = Tokens::new(self.json, self.at as usize);
+        let start = tokens.next();
+        (start < self.end as usize).then_some((start, tokens))
     }
 
     #[inline(always)]
-    fn take_value(&mut self, start: usize) -> Value<'a> {
+    fn take_value(&mut self, start: usize, mut rest: Tokens) -> Value<'a> {
         let Self { json, number, .. } = *self;
-        let end = match json.text[start] {
-            b'"' => json.next_token(start + 1) + 1,
-            b'{' | b'[' => {
-                let span = json.spans[number as usize];
-                self.number = span.next;
-                span.end as usize
-            }
-            b'n' => {
-                self.at = start as u32 + 4;
-                return Value { json, start: start as u32, end: start as u32, number };
-            }
-            b't' => start + 4,
-            b'f' => start + 5,
-            _ => start + json.text[start..].iter().take_while(|byte| is_in_number(**byte)).count(),
+        let first = json.text.as_bytes()[start];
+        // Tests in the order of frequency beat the jump table that a `match` becomes.
+        let end = if first == b'"' {
+            rest.next() + 1
+        } else if first | 0x20 == b'{' {
+            let span = json.spans[number as usize];
+            self.number = span.next;
+            span.end as usize
+        } else {
+            start + literal_length(&json.text.as_bytes()[start..])
         };
         self.at = end as u32;
-        Value { json, start: start as u32, end: end as u32, number }
+        Value { json, start: start as u32, end: if first == b'n' { start } else { end } as u32, number }
+    }
+}
+
+#[inline(always)]
+fn literal_length(text: &[u8]) -> usize {
+    match text[0] {
+        b'n' | b't' => 4,
+        b'f' => 5,
+        _ => text.iter().take_while(|byte| is_in_number(**byte)).count(),
     }
 }
 
@@ -195,10 +230,10 @@ fn is_in_number(byte: u8) -> bool {
 impl<'a> Iterator for Items<'a> {
     type Item = Value<'a>;
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<Value<'a>> {
-        let start = self.next_start()?;
-        Some(self.take_value(start))
+        let (start, rest) = self.next_start()?;
+        Some(self.take_value(start, rest))
     }
 }
 
@@ -210,9 +245,9 @@ impl<'a> Iterator for Members<'a> {
     #[inline(always)]
     fn next(&mut self) -> Option<Self::Item> {
         let json = self.0.json;
-        let start = self.0.next_start()?;
-        let end = json.next_token(start + 1) + 1;
+        let (start, mut rest) = self.0.next_start()?;
+        let end = rest.next() + 1;
         let key = Value { json, start: start as u32, end: end as u32, number: 0 };
-        Some((key, self.0.take_value(json.next_token(end))))
+        Some((key, self.0.take_value(rest.next(), rest)))
     }
 }

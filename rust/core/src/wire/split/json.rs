@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::logs::{LOGS_START, skip_log};
+use super::logs::{FAREWELL, LOGS_START, skip_log};
 use super::window::Window;
 use super::{Content, Cut, stated_type};
 use crate::wire::InputError;
@@ -80,6 +80,10 @@ impl JsonSplitter {
             },
             [b'-', b'-', b'-', ..] | [b'#', ..] => return Ok(Some(Cut::RestIsYaml)),
             _ if text.starts_with(UTF8_MARK) => window.skip(UTF8_MARK.len()),
+            _ if text.starts_with(FAREWELL) => match memchr::memchr(b'\n', text) {
+                None if !window.is_last => window.widen()?,
+                end => window.skip(end.unwrap_or(text.len())),
+            },
             _ if text.starts_with(LOGS_START) => skip_log(window)?,
             _ => return Err(window.error("invalid JSON: expected another object, or the end of the file")),
         }

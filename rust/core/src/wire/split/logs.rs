@@ -7,6 +7,9 @@ use crate::wire::InputError;
 
 pub(super) const LOGS_START: &[u8] = b"==== START logs for ";
 
+/// The last line of a dump by an older kubectl.
+pub(super) const FAREWELL: &[u8] = b"Cluster info dumped ";
+
 /// Consumes the log that the window starts with.
 pub(super) fn skip_log(window: &mut Window) -> Result<(), InputError> {
     let heading = loop {

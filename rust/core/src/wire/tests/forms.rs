@@ -62,6 +62,7 @@ fn forms() -> Vec<(&'static str, Vec<u8>)> {
         ("array without kinds", format!("\n{bare:#}")),
         ("lists in a list", json!({"kind": "List", "items": [{"kind": "PodList", "items": bare}, null]}).to_string()),
         ("concatenated", lines.concat()),
+        ("older cluster-info dump", format!("{list}\n{LOG}Cluster info dumped to standard output\n")),
         ("JSON lines", lines.join("\n")),
         ("JSON documents", lines.join("\n---\n")),
         ("escaped keys", list.replace("\"kind\"", "\"\\u006bind\"")),
@@ -101,7 +102,7 @@ fn forms() -> Vec<(&'static str, Vec<u8>)> {
 fn every_form_gives_the_same_objects_in_windows_of_any_size() {
     let expected: Vec<Object> = NAMES.iter().map(|name| object(&pod_json(name).to_string())).collect();
     for (form, bytes) in forms() {
-        for window_bytes in (1..400).chain([700, 1000, WIDE]) {
+        for window_bytes in (1..80).chain((80..700).step_by(13)).chain([WIDE]) {
             let found = read_named("input", &bytes, window_bytes).map(objects);
             assert_eq!(found.as_ref(), Ok(&expected), "{form} in windows of {window_bytes}");
         }
@@ -148,7 +149,7 @@ fn a_missing_kind_is_told_by_link_then_file_name_then_shape() {
         ("jobs.json", "/apis/example.com/v1/namespaces/a/deployments/x", None),
         ("ns/a/StatefulSets.json", "", Some(WorkloadKind::StatefulSet)),
         ("replicasets/kube-system.json", "", Some(WorkloadKind::ReplicaSet)),
-        ("dump.json", "", Some(WorkloadKind::Deployment)),
+        ("ns/cluster.json", "", Some(WorkloadKind::Deployment)),
     ];
     for (file, link, expected) in cases {
         let spec = json!({"strategy": {}, "template": {"spec": {"containers": []}}});

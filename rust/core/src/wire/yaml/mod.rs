@@ -50,7 +50,7 @@ pub(super) fn convert(
     (options.emit_anchor_events, options.emit_unresolved_aliases) = (true, true);
     for event in Parser::new_from_str_with_options(text, options) {
         let (event, span) = event.map_err(|bad| match bad.kind() {
-            ErrorKind::RecursionLimitExceeded { .. } => error(marked(bad.marker()), &too_deep()),
+            ErrorKind::RecursionLimitExceeded => error(marked(bad.marker()), &too_deep()),
             _ => error(marked(bad.marker()), &format!("invalid YAML: {}", bad.info())),
         })?;
         writer.take(event).map_err(|message| error(marked(&span.start), &message))?;
