@@ -81,7 +81,7 @@ def plan(**flags: Any) -> Status:
     """Which groups grow, which nodes can go, and why the others stay.
 
     \b
-      kubectl get all,nodes,ns,pdb,pv,pvc,sc,csinodes,limits -A -o json > dump.json
+      kubectl get all,nodes,ns,pdb,pv,pvc,sc,csinodes,limits,pc -A -o json > dump.json
       kscale plan -f dump.json
     """
     from kscale.adapters.cli import answers

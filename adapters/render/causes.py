@@ -17,7 +17,7 @@ class Cause:
 
 _NO_PLACE = Cause(
     "a pod fits on no other node",
-    "Lower its requests or loosen its placement rules; `kscale explain node NAME` shows what rejects it.",
+    "Lower its requests, loosen its placement rules, or make room on a node that it can use.",
 )
 
 _OF_NODES = {
