@@ -83,6 +83,12 @@ impl Kind {
     }
 }
 
+/// The kind that an unknown name would be with other capitals.
+pub(super) fn misspelt(name: &str, api_version: &str) -> Option<&'static str> {
+    let (known, ..) = KINDS.iter().find(|(known, ..)| known.eq_ignore_ascii_case(name))?;
+    Kind::of(known, api_version).map(|_| *known)
+}
+
 /// The kind that a word such as `pods`, `PVCs` or `storage-classes` stands for.
 pub(super) fn kind_called(word: &str) -> Option<&'static str> {
     let word = word.replace(['-', '_'], "");

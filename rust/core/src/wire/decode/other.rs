@@ -1,7 +1,7 @@
 //! Objects that the engine does not model: documents for Python, refusals, and unknown kinds.
 
 use super::guess::Type;
-use super::kinds::kind_called;
+use super::kinds::{kind_called, misspelt};
 use super::meta::{Resource, api_group};
 use crate::model::{Document, Text};
 use crate::wire::error::{Decoded, excerpt};
@@ -65,6 +65,11 @@ pub(super) fn status(status: &Resource, origin: &Text, kind_of_file: Option<&str
 
 pub(super) fn unknown(object: &Resource, own: &Type) -> Decoded<Option<Item>> {
     let Resource { meta, spec, whole, .. } = object;
+    if let Some(kind) =
+        misspelt(&own.kind, &own.api_version).filter(|kind| *kind != own.kind && !own.api_version.is_empty())
+    {
+        return Err(object.kind.mistyped(&format!("\"{kind}\"")));
+    }
     if meta.is_unapplied() && meta.name.is_string() {
         // Where one placeholder is left, the whole file is still a template.
         meta.name.text()?;

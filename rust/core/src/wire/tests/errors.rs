@@ -44,6 +44,7 @@ fn a_bad_file_is_named_with_the_place() {
         (b"error: You must be logged in", "holds no Kubernetes objects"),
         (b"NAME READY\nweb 1/1\n", "holds no Kubernetes objects"),
         (b"metadata: {name: a}", "its objects have no kind"),
+        (b"apiVersion: v1\nkind: node", "node: kind: expected \"Node\", found \"node\""),
         (b"kind: Node", "Node: has no metadata.name"),
         (b"{\"kind\": \"List\", \"items\": [1]}", "List: items[0]: expected a Kubernetes object, found 1"),
         (b"{\"kind\": \"Node\",\n \"a\": tru}", "Node: a: line 2, column 10: invalid JSON: expected ident"),
