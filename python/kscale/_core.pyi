@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import final
 
-__all__ = ["Cluster", "EngineError", "InputError", "Plan", "parse_quantity", "runtime", "yaml_to_json"]
+__all__ = ["Cluster", "EngineError", "InputError", "Plan", "Schedule", "parse_quantity", "runtime", "yaml_to_json"]
 
 class InputError(Exception):
     """Input that cannot be used. The message is one line that names the file, the object and the field."""
@@ -33,9 +33,25 @@ class Cluster:
     def newest_time(self) -> int: ...
     def warnings(self) -> list[str]:
         """What is missing from the input, then what was skipped in it."""
+    def edit(self, edits: str) -> None:
+        """Apply a JSON array of edits by name: all of them, or none."""
+    def node_views(self) -> str:
+        """What a custom plugin is shown of the nodes, in order of name."""
+    def pod_view(self, pod: str | bytes) -> str:
+        """What a custom plugin is shown of "namespace/name", or of the JSON of a Pod."""
+    def pending_class_views(self) -> str:
+        """One pod of each class that `schedule` will place, in the order of the classes."""
     def plan(self, settings: str) -> Plan: ...
-    def explain(self, pod: str | bytes) -> str:
-        """The verdict on "namespace/name", or on the JSON of a Pod."""
+    def schedule(self, profiles: str, custom: tuple[str, Sequence[bytes]] | None, seed: int) -> Schedule: ...
+    def explain(self, pod: str | bytes, profiles: str, custom: tuple[str, Sequence[bytes]] | None, seed: int) -> str: ...
+    def capacity(
+        self, pod: str | bytes, profiles: str, custom: tuple[str, Sequence[bytes]] | None, limit: int
+    ) -> str: ...
+
+@final
+class Schedule:
+    def section(self, key: str) -> str:
+        """One top-level value of the schedule's JSON."""
 
 @final
 class Plan:

@@ -2,19 +2,21 @@
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
+use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex};
 
 use kscale_core::load::{self, Events, Progress, Source};
+use kscale_core::model::Pod;
 use kscale_core::model::well_known::{CLUSTER_NAME, MACHINE_NAMESPACE};
-use kscale_core::model::{Pod, Profiles};
+use kscale_core::schedule::{Custom, Edit, EditError, PodClasses};
 use kscale_core::store::Store;
 use kscale_core::{plan, schedule, supply};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 
 use crate::calls::{brief, input_error, lengthy, locked, parse, to_json};
-use crate::plan::Plan;
+use crate::results::{Plan, Schedule};
 
 #[derive(FromPyObject)]
 enum SourceArgument {
@@ -32,21 +34,21 @@ impl PodArgument {
     fn resolve(&self, store: &Store) -> PyResult<Pod> {
         match self {
             Self::Json(json) => load::read_pod(store, json).map_err(input_error),
-            Self::Name(name) => {
-                let (namespace, own) = split_pod_name(name);
-                store.pod_id(namespace, own).map(|id| store.pod(id).clone()).ok_or_else(|| no_such_pod(name))
-            }
+            Self::Name(name) => store.pod_named(name).map(|id| store.pod(id).clone()).ok_or_else(|| no_such_pod(name)),
         }
     }
 }
 
-pub fn split_pod_name(name: &str) -> (&str, &str) {
-    name.split_once('/').unwrap_or(("default", name))
+pub fn no_such_pod(name: &str) -> PyErr {
+    input_error(EditError::NoSuchPod(name.into()))
 }
 
-pub fn no_such_pod(name: &str) -> PyErr {
-    let (namespace, name) = split_pod_name(name);
-    input_error(format!("the input has no unfinished pod {namespace}/{name}"))
+/// The embedding program's plugins as JSON, and their distinct answers.
+type CustomArgument = Option<(String, Vec<PyBackedBytes>)>;
+
+fn custom_of(argument: CustomArgument) -> PyResult<Custom> {
+    let Some((plugins, answers)) = argument else { return Ok(Custom::default()) };
+    Ok(Custom { answers: answers.iter().map(|answer| answer.to_vec()).collect(), ..parse(&plugins)? })
 }
 
 /// The lock is held only while Rust runs, and a question works on its own snapshot.
@@ -102,6 +104,11 @@ impl Cluster {
         })
     }
 
+    fn edit(&self, py: Python<'_>, edits: &str) -> PyResult<()> {
+        let edits: Vec<Edit> = parse(edits)?;
+        brief(py, || schedule::edit(Arc::make_mut(&mut locked(&self.0).0), &edits).map_err(input_error))
+    }
+
     fn documents(&self, py: Python<'_>) -> PyResult<Vec<(String, String)>> {
         self.ask(py, |store| Ok(store.documents().map(|it| (it.origin.to_string(), it.json.clone())).collect()))
     }
@@ -135,12 +142,56 @@ impl Cluster {
         self.ask(py, |store| Ok(load::warnings(store)))
     }
 
-    fn plan(&self, py: Python<'_>, settings: &str) -> PyResult<Plan> {
-        let (store, settings) = (self.snapshot(py), parse(settings)?);
-        lengthy(py, move || Ok(Plan(plan::decide(store, settings, &Profiles::default()))), || Ok(()))
+    fn node_views(&self, py: Python<'_>) -> PyResult<String> {
+        self.ask(py, |store| to_json(schedule::node_views(store)))
     }
 
-    fn explain(&self, py: Python<'_>, pod: PodArgument) -> PyResult<String> {
-        self.ask(py, |store| to_json(schedule::explain(store, &Profiles::default(), &pod.resolve(store)?)))
+    fn pod_view(&self, py: Python<'_>, pod: PodArgument) -> PyResult<String> {
+        self.ask(py, |store| to_json(schedule::pod_view(store, &pod.resolve(store)?)))
+    }
+
+    fn pending_class_views(&self, py: Python<'_>) -> PyResult<String> {
+        self.ask(py, |store| {
+            let samples = PodClasses::of(store).samples.into_iter();
+            to_json(samples.map(|id| schedule::pod_view(store, store.pod(id))).collect::<Vec<_>>())
+        })
+    }
+
+    fn plan(&self, py: Python<'_>, settings: &str) -> PyResult<Plan> {
+        let (store, settings) = (self.snapshot(py), parse(settings)?);
+        lengthy(py, move || Ok(Plan(plan::decide(store, settings))), || Ok(()))
+    }
+
+    fn schedule(&self, py: Python<'_>, profiles: &str, custom: CustomArgument, seed: u64) -> PyResult<Schedule> {
+        let (store, profiles, custom) = (self.snapshot(py), parse(profiles)?, custom_of(custom)?);
+        let cancelled = Arc::new(AtomicBool::new(false));
+        let shared = Arc::clone(&cancelled);
+        let work = move || Ok(Schedule(schedule::schedule(store, &profiles, &custom, seed, &shared)));
+        lengthy(py, work, || Ok(())).inspect_err(|_| cancelled.store(true, Relaxed))
+    }
+
+    fn explain(
+        &self,
+        py: Python<'_>,
+        pod: PodArgument,
+        profiles: &str,
+        custom: CustomArgument,
+        seed: u64,
+    ) -> PyResult<String> {
+        let (profiles, custom) = (parse(profiles)?, custom_of(custom)?);
+        self.ask(py, |store| to_json(schedule::explain(store, &profiles, &custom, &pod.resolve(store)?, seed)))
+    }
+
+    fn capacity(
+        &self,
+        py: Python<'_>,
+        pod: PodArgument,
+        profiles: &str,
+        custom: CustomArgument,
+        limit: usize,
+    ) -> PyResult<String> {
+        let (store, profiles, custom) = (self.snapshot(py), parse(profiles)?, custom_of(custom)?);
+        let pod = brief(py, || pod.resolve(&store))?;
+        lengthy(py, move || to_json(schedule::capacity(&store, &profiles, &custom, &pod, limit)), || Ok(()))
     }
 }

@@ -2,7 +2,7 @@
 
 mod calls;
 mod cluster;
-mod plan;
+mod results;
 
 use kscale_core::model::Quantity;
 use pyo3::exceptions::PyValueError;
@@ -30,7 +30,7 @@ mod _core {
         calls::{EngineError, InputError},
         cluster::Cluster,
         parse_quantity,
-        plan::Plan,
+        results::{Plan, Schedule},
         runtime, yaml_to_json,
     };
 

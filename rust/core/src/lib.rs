@@ -14,6 +14,7 @@ pub mod load;
 pub mod trial;
 
 pub mod filter;
+pub mod score;
 
 pub mod supply;
 

@@ -1,8 +1,9 @@
 //! A bound on how many pods of some kind a node's topology domain holds. Spread and affinity both reduce to it.
 
-use super::Reason;
+use super::spread::Skew;
+use super::{Change, Reason};
 use crate::model::{AffinityTerm, Shared};
-use crate::trial::{CounterId, DENSE_DOMAINS, MaskId, NodeSet, PodRef, Row, Trial};
+use crate::trial::{CounterId, DENSE_DOMAINS, NodeSet, Row, Trial};
 
 pub struct DomainTest<'a> {
     pub counter: CounterId,
@@ -10,14 +11,23 @@ pub struct DomainTest<'a> {
 }
 
 pub enum Bound<'a> {
-    /// At most this many. The pods that count are on the nodes of `scope`.
-    Spread { most: i32, scope: MaskId },
+    Spread {
+        most: i32,
+        skew: Skew,
+    },
     /// At least one, unless the pod is the first of a set that is drawn to itself.
-    Affinity { matches_itself: bool, matching_anywhere: i32, terms: &'a [Shared<AffinityTerm>] },
+    Affinity {
+        matches_itself: bool,
+        matching_anywhere: i32,
+        terms: i32,
+    },
     /// None that the pod's term selects.
     AntiAffinity,
     /// None that holds this term.
-    HeldAntiAffinity(&'a Shared<AffinityTerm>),
+    HeldAntiAffinity {
+        term: &'a Shared<AffinityTerm>,
+        minds_nominees: bool,
+    },
 }
 
 impl<'a> DomainTest<'a> {
@@ -29,7 +39,7 @@ impl<'a> DomainTest<'a> {
             Bound::Affinity { matches_itself, matching_anywhere, .. } => {
                 count > 0 || matches_itself && matching_anywhere == evicted
             }
-            Bound::AntiAffinity | Bound::HeldAntiAffinity(_) => count <= 0,
+            Bound::AntiAffinity | Bound::HeldAntiAffinity { .. } => count <= 0,
         }
     }
 
@@ -42,23 +52,29 @@ impl<'a> DomainTest<'a> {
         self.needs_label()
     }
 
-    pub fn passes(&self, trial: &Trial<'a>, row: Row, gone: &[PodRef<'a>]) -> bool {
+    pub fn passes(&self, trial: &Trial<'a>, row: Row, change: Change) -> bool {
         let counter = trial.counter(self.counter);
         let Some(domain) = trial.column(counter.column).domain_of(row) else { return !self.needs_label() };
-        if gone.is_empty() {
-            return self.allows(counter.count(domain), 0);
+        let count = counter.count(domain);
+        if change.is_none() {
+            return self.allows(count, 0);
         }
-        let selected = || gone.iter().filter(|pod| counter.selects(trial.store, &pod.subject)).count();
-        let (evicted, times) = match self.bound {
-            // Upstream takes off every victim that matches, even a terminating one that it had not counted.
-            Bound::Spread { scope, .. } => (if trial.mask(scope).contains(row) { selected() } else { 0 }, 1),
-            Bound::Affinity { terms, .. } => (selected(), super::pod_affinity::required_count(terms)),
-            Bound::AntiAffinity => (selected(), 1),
-            Bound::HeldAntiAffinity(term) => {
-                (gone.iter().flat_map(|pod| &pod.pod_rules.terms).filter(|held| *held == term).count(), 1)
+        let selected = || change.net(|pod| i64::from(counter.selects(trial.store, &pod.subject))) as i32;
+        match self.bound {
+            // Upstream adjusts for every pod that matches, even a terminating one that it would not have counted.
+            Bound::Spread { skew, .. } if trial.mask(skew.scope).contains(row) => {
+                let count = count + selected();
+                count <= skew.ceiling(counter, Some((domain, count)))
             }
-        };
-        self.allows(counter.count(domain) - evicted as i32, (evicted * times) as i32)
+            Bound::Spread { .. } => self.allows(count, 0),
+            Bound::Affinity { terms, .. } => self.allows(count + selected(), -selected() * terms),
+            Bound::AntiAffinity => self.allows(count + selected(), 0),
+            Bound::HeldAntiAffinity { term, minds_nominees } => {
+                let change = if minds_nominees { change } else { Change { added: &[], ..change } };
+                let holders = change.net(|pod| pod.pod_rules.terms.iter().filter(|held| *held == term).count() as i64);
+                self.allows(count + holders as i32, 0)
+            }
+        }
     }
 
     /// The rows of a block that neither their lack of the label nor a dense domain rules out.
@@ -103,7 +119,7 @@ impl<'a> DomainTest<'a> {
             Bound::Spread { .. } => Reason::Spread,
             Bound::Affinity { .. } => Reason::Affinity,
             Bound::AntiAffinity => Reason::AntiAffinity,
-            Bound::HeldAntiAffinity(_) => Reason::ExistingAntiAffinity,
+            Bound::HeldAntiAffinity { .. } => Reason::ExistingAntiAffinity,
         }
     }
 }

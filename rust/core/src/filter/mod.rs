@@ -16,9 +16,10 @@ mod volume_binding;
 mod volume_restrictions;
 mod volume_zone;
 
+pub use check::{Change, Reasons};
 pub use query::Query;
 pub use reason::{Diagnosis, Reason, Refusal};
-pub use spread::{constraints_of, spread_scope};
+pub use spread::{constraints_of, spread_counter, spread_scope};
 
 use crate::model::{FilterPlugin, Pod, Profile};
 use crate::trial::{PodRef, Row, RuleMasks, Trial};

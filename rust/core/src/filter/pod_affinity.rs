@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::domain_test::{Bound, DomainTest};
 use super::{Asked, Check, Checks};
-use crate::model::{AffinityTerm, Pod, Shared, TermRole};
+use crate::model::{Pod, TermRole};
 use crate::trial::{Census, CounterId, Trial};
 
 pub fn add<'a>(trial: &mut Trial<'a>, asked: &Asked<'a>, checks: &mut Checks<'a>) {
@@ -19,9 +19,12 @@ pub fn add<'a>(trial: &mut Trial<'a>, asked: &Asked<'a>, checks: &mut Checks<'a>
     }
     let mut repelling = SmallVec::<[_; 4]>::new();
     trial.for_terms_selecting(&pod.subject, true, |term| repelling.push(term));
-    for term in repelling {
-        let counter = trial.holders_counter_for(term);
-        checks.push(Check::Domain(DomainTest { counter, bound: Bound::HeldAntiAffinity(term) }));
+    let counters: SmallVec<[_; 4]> = repelling.iter().map(|term| trial.holders_counter_for(term)).collect();
+    // Upstream skips the whole filter, nominated pods included, where nothing else gives it work.
+    let minds_nominees = pod.pod_rules.terms.iter().any(|term| !matches!(term.role, TermRole::Preferred(_)))
+        || counters.iter().any(|counter| trial.counter(*counter).occupied_count() > 0);
+    for (term, counter) in repelling.into_iter().zip(counters) {
+        checks.push(Check::Domain(DomainTest { counter, bound: Bound::HeldAntiAffinity { term, minds_nominees } }));
     }
 }
 
@@ -39,11 +42,7 @@ fn add_affinity<'a>(trial: &mut Trial<'a>, pod: &'a Pod, checks: &mut Checks<'a>
     let counts = counters.iter().flat_map(|counter| trial.counter(*counter).occupied());
     let matching_anywhere = if matches_itself { counts.map(|(_, count)| count).sum() } else { 0 };
     for counter in counters {
-        let bound = Bound::Affinity { matches_itself, matching_anywhere, terms: &pod.pod_rules.terms };
+        let bound = Bound::Affinity { matches_itself, matching_anywhere, terms: selectors.len() as i32 };
         checks.push(Check::Domain(DomainTest { counter, bound }));
     }
-}
-
-pub fn required_count(terms: &[Shared<AffinityTerm>]) -> usize {
-    terms.iter().filter(|term| term.role == TermRole::RequiredAffinity).count()
 }

@@ -4,10 +4,10 @@ use smallvec::SmallVec;
 
 use super::check::{Check, Checks, Reasons};
 use super::resources::Needs;
-use super::{Diagnosis, Reason, Refusal, ports, volume_restrictions};
+use super::{Change, Diagnosis, Reason, Refusal, ports, volume_restrictions};
 use crate::model::Pod;
 use crate::simd::vectorized;
-use crate::trial::{BLOCK, NodeSet, PodRef, Row, Trial, rows_in};
+use crate::trial::{BLOCK, NodeSet, Row, Trial, rows_in};
 
 /// It borrows the trial, so it cannot outlive the state that it was made for. Making one takes a few lookups.
 pub struct Query<'t, 'a> {
@@ -46,7 +46,7 @@ impl<'t, 'a> Query<'t, 'a> {
                     word &= self.coarse(check, block);
                 }
                 for row in rows_in(block, self.needs.fitting(block, word)) {
-                    if by_node.iter().all(|check| self.passes(check, row, &[])) {
+                    if by_node.iter().all(|check| self.passes(check, row, Change::default())) {
                         return Some(row);
                     }
                 }
@@ -62,7 +62,7 @@ impl<'t, 'a> Query<'t, 'a> {
         rows
     }
 
-    /// The rows of `among` that no eviction would be wasted on: they pass the rules about nodes alone.
+    /// The rows of `among` that pass the rules about nodes alone, whatever runs on them.
     pub fn reachable(&self, among: &NodeSet) -> NodeSet {
         let mut rows = if self.refusal.is_some() { NodeSet::default() } else { among.clone() };
         for check in self.checks.iter().filter(|check| check.is_blockwise()) {
@@ -72,18 +72,17 @@ impl<'t, 'a> Query<'t, 'a> {
     }
 
     pub fn admits(&self, row: Row) -> bool {
-        self.admits_without(row, &[])
+        self.admits_after(row, Change::default())
     }
 
-    /// Whether the row would pass if these pods, which are on it, were gone.
-    pub fn admits_without(&self, row: Row, gone: &[PodRef<'a>]) -> bool {
-        self.refusal.is_none() && self.checks.iter().all(|check| self.passes(check, row, gone))
+    pub fn admits_after(&self, row: Row, change: Change<'_, 'a>) -> bool {
+        self.refusal.is_none() && self.checks.iter().all(|check| self.passes(check, row, change))
     }
 
     /// What the first filter that rejects the row says. Empty if none does, or if the pod was refused outright.
-    pub fn reasons(&self, row: Row) -> Reasons {
-        let rejecting = self.checks.iter().find(|check| !self.passes(check, row, &[]));
-        rejecting.map(|check| self.reasons_of(check, row)).unwrap_or_default()
+    pub fn reasons(&self, row: Row, change: Change<'_, 'a>) -> Reasons {
+        let rejecting = self.checks.iter().find(|check| !self.passes(check, row, change));
+        rejecting.map(|check| self.reasons_of(check, row, change)).unwrap_or_default()
     }
 
     /// Adds why each row of `among` is rejected, and returns those that are not.
@@ -98,9 +97,15 @@ impl<'t, 'a> Query<'t, 'a> {
             match check {
                 Check::Resources(_) => self.needs.diagnose(&rejected, diagnosis),
                 Check::Volumes(_) | Check::Domain(_) => {
-                    rejected.iter().flat_map(|row| self.reasons_of(check, row)).for_each(|why| diagnosis.add(why, 1));
+                    rejected
+                        .iter()
+                        .flat_map(|row| self.reasons_of(check, row, Change::default()))
+                        .for_each(|why| diagnosis.add(why, 1));
                 }
-                _ => self.reasons_of(check, sample).into_iter().for_each(|why| diagnosis.add(why, rejected.count())),
+                _ => self
+                    .reasons_of(check, sample, Change::default())
+                    .into_iter()
+                    .for_each(|why| diagnosis.add(why, rejected.count())),
             }
         }
         rows
@@ -139,32 +144,37 @@ impl<'t, 'a> Query<'t, 'a> {
             )),
             Check::Domain(test) => test.narrow(self.trial, rows),
             _ if check.is_blockwise() => rows.narrow(|block, _| self.coarse(check, block)),
-            _ => rows.retain(|row| self.passes(check, row, &[])),
+            _ => rows.retain(|row| self.passes(check, row, Change::default())),
         }
     }
 
-    fn passes(&self, check: &Check<'a>, row: Row, gone: &[PodRef<'a>]) -> bool {
-        let neighbours = || self.trial.port_and_volume_users(row).filter(|pod| !gone.contains(pod));
+    fn passes(&self, check: &Check<'a>, row: Row, change: Change<'_, 'a>) -> bool {
+        let neighbours = || {
+            self.trial
+                .port_and_volume_users(row)
+                .filter(|pod| !change.gone.contains(pod))
+                .chain(change.added.iter().copied())
+        };
         match check {
             Check::Listed(_) | Check::Uncordoned | Check::Within(..) => {
                 self.coarse(check, row / BLOCK) >> (row % BLOCK) & 1 == 1
             }
-            Check::Resources(_) => self.needs.shortfalls(row, gone).next().is_none(),
+            Check::Resources(_) => self.needs.shortfalls(row, change).next().is_none(),
             Check::Ports => !neighbours().any(|other| ports::conflict(self.pod, &other)),
             Check::Disks => !neighbours().any(|other| volume_restrictions::conflict(self.pod, &other)),
-            Check::ClaimHeldBy(holders) => holders.iter().all(|holder| gone.contains(&PodRef::stranger(holder))),
+            Check::ExclusiveClaims(claims) => claims.are_free(change),
             Check::AttachLimits(attachments) => attachments.fit(self.trial, row, neighbours()),
             Check::Volumes(needs) => needs.reasons(self.trial, row).is_empty(),
             Check::Zones(zones) => zones.admit(self.trial.node(row)),
-            Check::Domain(test) => test.passes(self.trial, row, gone),
+            Check::Domain(test) => test.passes(self.trial, row, change),
         }
     }
 
     /// For a row that the check rejects.
-    fn reasons_of(&self, check: &Check<'a>, row: Row) -> Reasons {
+    fn reasons_of(&self, check: &Check<'a>, row: Row, change: Change) -> Reasons {
         let only = match check {
             Check::Resources(_) => {
-                return self.needs.shortfalls(row, &[]).map(|name| Reason::Insufficient(name.clone())).collect();
+                return self.needs.shortfalls(row, change).map(|name| Reason::Insufficient(name.clone())).collect();
             }
             Check::Volumes(needs) => return needs.reasons(self.trial, row),
             Check::Listed(_) => Reason::NotListed,
@@ -172,7 +182,7 @@ impl<'t, 'a> Query<'t, 'a> {
             Check::Within(_, reason) => reason.clone(),
             Check::Ports => Reason::Ports,
             Check::Disks => Reason::DiskConflict,
-            Check::ClaimHeldBy(_) => Reason::ClaimInUse,
+            Check::ExclusiveClaims(_) => Reason::ClaimInUse,
             Check::AttachLimits(_) => Reason::VolumeCount,
             Check::Zones(_) => Reason::VolumeZone,
             Check::Domain(test) => test.reason(self.trial, row),

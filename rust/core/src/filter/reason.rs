@@ -32,6 +32,24 @@ pub enum Reason {
     Custom(Text),
 }
 
+impl Reason {
+    /// Whether the scheduler looks for victims on a node that it rejected for this.
+    pub fn yields_to_preemption(&self) -> bool {
+        use Reason::*;
+        matches!(
+            self,
+            Ports
+                | Insufficient(_)
+                | DiskConflict
+                | ClaimInUse
+                | VolumeCount
+                | Spread
+                | AntiAffinity
+                | ExistingAntiAffinity
+        )
+    }
+}
+
 impl fmt::Display for Reason {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {

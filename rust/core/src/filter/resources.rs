@@ -2,10 +2,10 @@
 
 use smallvec::SmallVec;
 
-use super::{Diagnosis, Reason};
+use super::{Change, Diagnosis, Reason};
 use crate::model::{Pod, Profile, Text};
 use crate::simd::vectorized;
-use crate::trial::{NodeSet, PodRef, Room, RoomColumn, Row};
+use crate::trial::{NodeSet, Room, RoomColumn, Row};
 
 #[derive(Default)]
 pub struct Needs<'t> {
@@ -43,10 +43,9 @@ impl<'t> Needs<'t> {
         word
     }
 
-    pub fn shortfalls(&self, row: Row, gone: &[PodRef]) -> impl Iterator<Item = &'t Text> {
+    pub fn shortfalls(&self, row: Row, change: Change) -> impl Iterator<Item = &'t Text> {
         let short = self.amounts.iter().filter(move |(column, amount)| {
-            let freed = gone.iter().map(|pod| pod.demand.requests.get(&column.name));
-            freed.fold(column.free(row), i64::saturating_add) < *amount
+            column.free(row).saturating_sub(change.net(|pod| pod.demand.requests.get(&column.name))) < *amount
         });
         short.map(|(column, _)| &column.name).chain(self.unknown.iter().copied())
     }

@@ -6,7 +6,7 @@ use super::domain_test::{Bound, DomainTest};
 use super::{Asked, Check, Checks};
 use crate::model::*;
 use crate::store::Store;
-use crate::trial::{Census, MaskId, Recipe, RuleMasks, Trial};
+use crate::trial::{Census, Counter, CounterId, Domain, MaskId, Recipe, RuleMasks, Trial};
 
 pub fn add<'a>(trial: &mut Trial<'a>, asked: &Asked<'a>, checks: &mut Checks<'a>) {
     let pod = asked.pod;
@@ -14,21 +14,48 @@ pub fn add<'a>(trial: &mut Trial<'a>, asked: &Asked<'a>, checks: &mut Checks<'a>
     let required = constraints.iter().filter(|constraint| constraint.is_required);
     for constraint in required.clone() {
         let scope = spread_scope(trial, asked.masks, constraint, required.clone());
-        let column = trial.column_for(&constraint.topology_key);
-        // An empty selector matches the pod itself, yet no other pod is counted.
-        let counted = if constraint.pods.labels.is_empty() { trial.mask_for(Recipe::Nothing) } else { scope };
-        let counter = trial.counter_for(Census { selectors: &[&constraint.pods], column, spread_over: Some(counted) });
+        let counter = spread_counter(trial, constraint, scope);
 
         let deletion_taint = Taint::no_schedule(well_known::TO_BE_DELETED_TAINT);
         let tainted = trial.draining.filter(|_| constraint.honors_taints && !pod.node_rules.tolerates(&deletion_taint));
-        let domains = trial.domain_count(scope, column, tainted);
-        let counts = trial.counter(counter);
-        let has_floor = domains >= constraint.min_domains as usize && counts.occupied_count() >= domains;
-        let fewest = if has_floor { counts.occupied().map(|(_, count)| count).min().unwrap_or(0) } else { 0 };
-        let itself = i32::from(constraint.pods.labels.matches(pod.subject.labels()));
-        let most = fewest.saturating_add(constraint.max_skew) - itself;
-        checks.push(Check::Domain(DomainTest { counter, bound: Bound::Spread { most, scope } }));
+        let domains = trial.domain_count(scope, trial.counter(counter).column, tainted);
+        let skew = Skew {
+            scope,
+            slack: constraint.max_skew - i32::from(constraint.pods.labels.matches(pod.subject.labels())),
+            domains: (domains >= constraint.min_domains as usize).then_some(domains),
+        };
+        let most = skew.ceiling(trial.counter(counter), None);
+        checks.push(Check::Domain(DomainTest { counter, bound: Bound::Spread { most, skew } }));
     }
+}
+
+#[derive(Clone, Copy)]
+pub struct Skew {
+    /// The nodes whose pods count.
+    pub scope: MaskId,
+    /// By how much a domain may lead the emptiest before the pod joins it.
+    slack: i32,
+    /// `None` when there are fewer than `minDomains`, and the emptiest counts as empty.
+    domains: Option<usize>,
+}
+
+impl Skew {
+    /// The most that a domain may hold, with the count of one domain replaced.
+    pub fn ceiling(&self, counter: &Counter, replaced: Option<(Domain, i32)>) -> i32 {
+        let Some(domains) = self.domains else { return self.slack };
+        let is_replaced_empty = replaced.is_some_and(|(domain, _)| counter.count(domain) == 0);
+        let has_empty = counter.occupied_count() + usize::from(is_replaced_empty) < domains;
+        let others = counter.occupied().filter(|(domain, _)| replaced.is_none_or(|(at, _)| at != *domain));
+        let fewest = if has_empty { Some(0) } else { others.map(|(_, count)| count).min() };
+        fewest.into_iter().chain(replaced.map(|(_, count)| count)).min().unwrap_or(0).saturating_add(self.slack)
+    }
+}
+
+pub fn spread_counter(trial: &mut Trial, constraint: &SpreadConstraint, scope: MaskId) -> CounterId {
+    let column = trial.column_for(&constraint.topology_key);
+    // An empty selector matches the pod itself, yet no other pod is counted.
+    let counted = if constraint.pods.labels.is_empty() { trial.mask_for(Recipe::Nothing) } else { scope };
+    trial.counter_for(Census { selectors: &[&constraint.pods], column, spread_over: Some(counted) })
 }
 
 /// The nodes that a constraint considers. Each must have the labels of all the constraints in `together_with`.
@@ -71,7 +98,7 @@ pub fn constraints_of<'a>(
         return Cow::Borrowed(own);
     }
     let pods = Shared::new(PodSelector::within(pod.namespace().clone(), selector));
-    profile.default_spread.iter().map(|default| SpreadConstraint { pods: pods.clone(), ..default.clone() }).collect()
+    profile.default_spread.iter().map(|default| default.over(pods.clone())).collect()
 }
 
 /// The pods that share all of this one's Services, and its ReplicaSet, StatefulSet or ReplicationController.

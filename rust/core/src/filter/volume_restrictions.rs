@@ -1,7 +1,7 @@
 //! VolumeRestrictions: disks that cannot be shared on a node, and claims that only one pod may use.
 
-use super::{Asked, Check, Checks};
-use crate::model::{AccessModes, InlineDisk, Pod, PodVolume};
+use super::{Asked, Change, Check, Checks};
+use crate::model::{AccessModes, Claim, InlineDisk, Pod, PodVolume, Text};
 use crate::trial::Trial;
 
 pub fn add<'a>(trial: &Trial<'a>, asked: &Asked<'a>, checks: &mut Checks<'a>) {
@@ -10,10 +10,29 @@ pub fn add<'a>(trial: &Trial<'a>, asked: &Asked<'a>, checks: &mut Checks<'a>) {
     }
     let exclusive = (asked.claims.0.iter())
         .filter(|found| !found.is_ephemeral && found.claim.access_modes.contains(AccessModes::READ_WRITE_ONCE_POD));
-    let holders: Vec<_> =
-        exclusive.flat_map(|found| trial.users_of(&found.claim.namespace, &found.claim.name)).collect();
-    if !holders.is_empty() {
-        checks.push(Check::ClaimHeldBy(holders));
+    let claims: Vec<&Claim> = exclusive.map(|found| found.claim).collect();
+    if !claims.is_empty() {
+        let in_use =
+            claims.iter().filter(|claim| trial.users_of(&claim.namespace, &claim.name).next().is_some()).count();
+        checks.push(Check::ExclusiveClaims(ExclusiveClaims { claims, in_use: in_use as i64 }));
+    }
+}
+
+/// A pod's ReadWriteOncePod claims.
+pub struct ExclusiveClaims<'a> {
+    claims: Vec<&'a Claim>,
+    in_use: i64,
+}
+
+impl ExclusiveClaims<'_> {
+    /// Like upstream, it takes a claim to have one user, so that evicting any of them frees it.
+    pub fn are_free(&self, change: Change) -> bool {
+        let uses = |pod: &Pod| {
+            let is_ours =
+                |name: &&Text| self.claims.iter().any(|it| (&it.namespace, &it.name) == (pod.namespace(), name));
+            pod.volumes.iter().filter_map(PodVolume::claim_name).filter(is_ours).count() as i64
+        };
+        self.in_use + change.net(uses) <= 0
     }
 }
 

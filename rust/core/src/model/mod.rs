@@ -2,6 +2,7 @@
 
 mod affinity;
 mod demand;
+mod in_order;
 mod labels;
 mod machine;
 mod node;
@@ -21,6 +22,7 @@ mod workload;
 
 pub use affinity::*;
 pub use demand::*;
+pub use in_order::*;
 pub use labels::*;
 pub use machine::*;
 pub use node::*;

@@ -1,9 +1,11 @@
 //! What a pod asks of a node itself, whatever runs there.
 
+use serde::Deserialize;
+
 use super::{Effect, Node, Operator, Requirement, Selector, Taint, Text, Toleration};
 
 /// One alternative of a node affinity. The empty term matches no node.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Deserialize)]
 pub struct NodeTerm {
     pub labels: Selector,
     /// `matchFields`, which can only ask about the node's name.
@@ -29,7 +31,7 @@ impl NodeTerm {
 }
 
 /// Terms of which one must match.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Deserialize)]
 pub struct NodeSelector(pub Vec<NodeTerm>);
 
 impl NodeSelector {

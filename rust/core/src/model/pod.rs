@@ -118,6 +118,11 @@ impl Pod {
         !self.volumes.is_empty() || !self.pod_rules.host_ports.is_empty()
     }
 
+    /// The same for pods that no rule can tell apart.
+    pub fn class_key(&self) -> impl std::hash::Hash + Eq {
+        (&self.subject, &self.demand, &self.node_rules, &self.pod_rules, &self.traits, &self.volumes)
+    }
+
     /// The order of last resort.
     pub fn sort_key(&self) -> (&str, &str) {
         (self.namespace(), &self.name)

@@ -1,9 +1,11 @@
 //! Scheduling profiles, with every default already filled in.
 
-use super::{NodeSelector, NodeTerm, SpreadConstraint, Text};
+use serde::Deserialize;
+
+use super::{NodeSelector, NodeTerm, PodSelector, Shared, SpreadConstraint, Text};
 
 /// The filters of kube-scheduler, under its names.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 pub enum FilterPlugin {
     NodeUnschedulable,
     NodeName,
@@ -19,36 +21,86 @@ pub enum FilterPlugin {
     InterPodAffinity,
 }
 
-/// The default order. It decides which reason a node is rejected for.
-pub const FILTER_ORDER: [FilterPlugin; 12] = {
-    use FilterPlugin::*;
-    [
-        NodeUnschedulable,
-        NodeName,
-        TaintToleration,
-        NodeAffinity,
-        NodePorts,
-        NodeResourcesFit,
-        VolumeRestrictions,
-        NodeVolumeLimits,
-        VolumeBinding,
-        VolumeZone,
-        PodTopologySpread,
-        InterPodAffinity,
-    ]
-};
+/// The scores of kube-scheduler under its names, and one of kscale's own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+pub enum ScorePlugin {
+    TaintToleration,
+    NodeAffinity,
+    NodeResourcesFit,
+    PodTopologySpread,
+    InterPodAffinity,
+    NodeResourcesBalancedAllocation,
+    ImageLocality,
+    /// Avoids nodes that are about to be removed.
+    NodeRemoval,
+}
 
-#[derive(Clone, Debug)]
+impl std::fmt::Display for ScorePlugin {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        std::fmt::Debug::fmt(self, f)
+    }
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Profile {
+    /// The `schedulerName` that picks it.
+    pub name: Text,
+    /// The order decides which reason a node is rejected for.
     pub filters: Vec<FilterPlugin>,
+    /// With their weights.
+    pub scores: Vec<(ScorePlugin, i64)>,
+    /// Each score only breaks the ties of the one before it.
+    pub is_ranked: bool,
+    pub preempts: bool,
+
     /// Extended resources that are not checked, by name and by the part before the slash.
     pub ignored_resources: Vec<Text>,
     pub ignored_resource_groups: Vec<Text>,
+    pub fit_strategy: FitStrategy,
+    /// With their weights.
+    pub fit_resources: Vec<(Text, i64)>,
+    pub balanced_resources: Vec<Text>,
+
     /// A node affinity that every pod has besides its own.
     pub added_required: Option<NodeSelector>,
     pub added_preferred: Vec<(i32, NodeTerm)>,
-    /// For pods without constraints of their own. Their selectors are replaced by the pod's default one.
-    pub default_spread: Vec<SpreadConstraint>,
+
+    pub hard_pod_affinity_weight: i32,
+    pub ignores_preferred_terms_of_existing_pods: bool,
+
+    /// For pods without constraints of their own.
+    pub default_spread: Vec<DefaultSpread>,
+    /// The defaults are the built-in ones, which also score nodes that lack one of the labels.
+    pub is_system_default_spread: bool,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+pub enum FitStrategy {
+    LeastAllocated,
+    MostAllocated,
+    /// Points of utilisation (0 to 100, ascending) and score (0 to 10).
+    RequestedToCapacityRatio(Vec<(i64, i64)>),
+}
+
+/// A [`SpreadConstraint`] whose selector each pod supplies.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct DefaultSpread {
+    pub is_required: bool,
+    pub max_skew: i32,
+    pub min_domains: i32,
+    pub topology_key: Text,
+    pub honors_node_affinity: bool,
+    pub honors_taints: bool,
+}
+
+impl DefaultSpread {
+    pub fn over(&self, pods: Shared<PodSelector>) -> SpreadConstraint {
+        let Self { is_required, max_skew, min_domains, topology_key, honors_node_affinity, honors_taints } =
+            self.clone();
+        SpreadConstraint { is_required, max_skew, min_domains, topology_key, pods, honors_node_affinity, honors_taints }
+    }
 }
 
 impl Profile {
@@ -64,25 +116,12 @@ impl Profile {
     }
 }
 
-impl Default for Profile {
-    fn default() -> Self {
-        Self {
-            filters: FILTER_ORDER.into(),
-            ignored_resources: Vec::new(),
-            ignored_resource_groups: Vec::new(),
-            added_required: None,
-            added_preferred: Vec::new(),
-            default_spread: Vec::new(),
-        }
-    }
-}
-
-#[derive(Clone, Debug, Default)]
-pub struct Profiles(Profile);
+#[derive(Clone, Debug, Default, Deserialize)]
+pub struct Profiles(Vec<Profile>);
 
 impl Profiles {
     /// `None` for a scheduler that is not known.
-    pub fn named(&self, _scheduler: &str) -> Option<&Profile> {
-        Some(&self.0)
+    pub fn named(&self, scheduler: &str) -> Option<&Profile> {
+        self.0.iter().find(|profile| profile.name == scheduler)
     }
 }

@@ -1,8 +1,10 @@
 //! Selectors over labels.
 
+use serde::Deserialize;
+
 use super::{Labels, Text};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize)]
 pub enum Operator {
     In,
     NotIn,
@@ -12,7 +14,7 @@ pub enum Operator {
     Lt,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize)]
 pub struct Requirement {
     pub key: Text,
     pub operator: Operator,
@@ -46,7 +48,7 @@ impl Requirement {
 }
 
 /// Requirements that must all hold. The empty selector matches everything.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Deserialize)]
 pub struct Selector(pub Vec<Requirement>);
 
 impl Selector {

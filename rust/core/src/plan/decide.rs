@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use super::future::Namer;
 use super::seating::{Seating, waiting_pods};
 use super::{FutureNode, GroupOutcome, NodeOutcome, Place, Plan, Settings};
-use crate::model::{Map, Profiles, Set};
+use crate::model::{Map, Set};
 use crate::scale_down::{Blocker, Drains, Examination, Kept, Move, PodJudge, Remover, Step};
 use crate::scale_up::{Leftover, Packer, Purchase, Shop};
 use crate::schedule::FirstFit;
@@ -16,7 +16,7 @@ use crate::supply::{GroupId, Inventory, NodeState, Offer, Quotas, offers};
 use crate::threads;
 use crate::trial::{NodeSet, PodRef, Row, Trial};
 
-pub fn decide(store: Arc<Store>, settings: Settings, profiles: &Profiles) -> Plan {
+pub fn decide(store: Arc<Store>, settings: Settings) -> Plan {
     let (now, expendable_below) = (settings.now, settings.expendable_below);
     threads::pool().install(move || {
         let inventory = Inventory::take(&store, &settings.groups, &settings.prices, &settings.health, now);
@@ -34,7 +34,7 @@ pub fn decide(store: Arc<Store>, settings: Settings, profiles: &Profiles) -> Pla
             },
         );
         let context = Context { settings: &settings, inventory: &inventory, offers: &offers, judge: &judge };
-        let seating = Seating::new(&store, profiles, &inventory, &examinations, &offers);
+        let seating = Seating::new(&store, &settings.profiles, &inventory, &examinations, &offers);
         let Outcome { removals, future, placements, leftovers } = context.decide(seating, waiting, &mut examinations);
 
         let nodes = (inventory.nodes.iter().zip(examinations))

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::messages::{blocker_message, workload_of};
+use super::messages::blocker_message;
 use super::report::rounded;
 use super::{Place, Plan};
 use crate::model::Map;
@@ -10,8 +10,8 @@ use crate::scale_down::{Fate, Kept, PodJudge};
 use crate::store::PodId;
 
 impl Plan {
-    pub fn pod_detail(&self, namespace: &str, name: &str) -> Option<Value> {
-        let id = self.store.pod_id(namespace, name)?;
+    pub fn pod_detail(&self, name: &str) -> Option<Value> {
+        let id = self.store.pod_named(name)?;
         let pod = self.store.pod(id);
         let place = self.placements.iter().find(|(placed, _)| *placed == id).map(|(_, place)| *place);
         let leftover = self.leftovers.iter().find(|leftover| leftover.pods.contains(&id));
@@ -35,7 +35,7 @@ impl Plan {
         });
         Some(json!({
             "pod": pod.to_string(),
-            "workload": workload_of(&self.store, pod),
+            "workload": self.store.workload_of(pod),
             "state": state,
             "node": pod.node_name,
             "destination": place.map(|place| self.name_of(place)),
@@ -66,7 +66,7 @@ impl Plan {
             };
             json!({
                 "pod": pod.to_string(),
-                "workload": workload_of(&self.store, pod),
+                "workload": self.store.workload_of(pod),
                 "requests": pod.demand.requests,
                 "fate": fate,
                 "destination": place.map(|place| self.name_of(*place)),

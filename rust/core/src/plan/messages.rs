@@ -1,29 +1,10 @@
 //! Reasons, in words.
 
 use super::{NodeOutcome, Plan};
-use crate::model::{Pod, WorkloadKind};
+use crate::model::Pod;
 use crate::scale_down::{Blocker, Kept};
 use crate::scale_up::Leftover;
-use crate::store::Store;
 use crate::supply::Quota;
-
-/// "Deployment/shop/web": the highest controller that the input shows, or that a ReplicaSet's name gives away.
-pub fn workload_of(store: &Store, pod: &Pod) -> String {
-    let namespace = pod.namespace();
-    let Some(owner) = pod.traits.controller.as_ref().filter(|_| !pod.traits.is_mirror) else {
-        return format!("Pod/{pod}");
-    };
-    let known = store.workload(namespace, owner);
-    let guessed = || {
-        let is_unknown_set = known.is_none() && WorkloadKind::of(owner) == Some(WorkloadKind::ReplicaSet);
-        let hash = pod.subject.labels().get("pod-template-hash").filter(|_| is_unknown_set)?;
-        owner.name.strip_suffix(hash.as_str())?.strip_suffix('-')
-    };
-    match (known.and_then(|workload| workload.controller.as_ref()), guessed()) {
-        (None, Some(deployment)) => format!("Deployment/{namespace}/{deployment}"),
-        (top, _) => format!("{}/{namespace}/{}", top.unwrap_or(owner).kind, top.unwrap_or(owner).name),
-    }
-}
 
 fn percent(ratio: f64) -> String {
     format!("{}%", (ratio * 1000.0).round() / 10.0)

@@ -2,23 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use serde::{Serialize, Serializer};
+use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::messages::workload_of;
 use super::{FutureNode, NodeOutcome, Place, Plan};
+use crate::model::InOrder;
 use crate::model::{Node, Text};
 use crate::scale_down::{Blocker, Kept};
 use crate::supply::{GroupId, Offer};
-
-/// An object whose keys stay in the order given.
-pub struct InOrder<K, V>(pub Vec<(K, V)>);
-
-impl<K: Serialize, V: Serialize> Serialize for InOrder<K, V> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_map(self.0.iter().map(|(key, value)| (key, value)))
-    }
-}
 
 /// Six places are finer than any price, and hide the noise of adding floats.
 pub(super) fn rounded(value: f64) -> f64 {
@@ -151,7 +142,7 @@ impl Plan {
             leftover.pods.iter().map(|id| self.store.pod(*id)).map(move |pod| {
                 json!({
                     "pod": pod.to_string(),
-                    "workload": workload_of(&self.store, pod),
+                    "workload": self.store.workload_of(pod),
                     "message": message,
                     "servedAfterScaleDown": leftover.is_served_after_scale_down,
                 })
@@ -171,7 +162,7 @@ impl Plan {
                     }
                     _ => None,
                 };
-                let workload = workload_of(&self.store, pod);
+                let workload = self.store.workload_of(pod);
                 json!({"reason": blocker.name(), "pod": pod.to_string(), "workload": workload, "object": object})
             }
             _ => Value::Null,
@@ -191,7 +182,7 @@ impl Plan {
         let mut rows = BTreeMap::<String, WorkloadRow>::new();
         for (pod, place) in self.placements.iter().map(|(id, place)| (self.store.pod(*id), *place)) {
             if pod.node_name.is_none() {
-                let row = rows.entry(workload_of(&self.store, pod)).or_default();
+                let row = rows.entry(self.store.workload_of(pod)).or_default();
                 *match self.kind_of(place) {
                     "existing" => &mut row.on_existing_nodes,
                     "new" => &mut row.on_new_nodes,
@@ -201,7 +192,7 @@ impl Plan {
         }
         for leftover in &self.leftovers {
             for pod in &leftover.pods {
-                let row = rows.entry(workload_of(&self.store, self.store.pod(*pod))).or_default();
+                let row = rows.entry(self.store.workload_of(self.store.pod(*pod))).or_default();
                 row.unschedulable += 1;
                 row.message.get_or_insert_with(|| self.leftover_message(leftover));
             }

@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use crate::model::{Map, Text, Timestamp};
+use crate::model::{Map, Profiles, Text, Timestamp};
 use crate::scale_down::ScaleDownRules;
 use crate::scale_up::ScaleUpRules;
 use crate::supply::{GroupSpec, HealthRules, Limits};
@@ -12,6 +12,7 @@ use crate::supply::{GroupSpec, HealthRules, Limits};
 pub struct Settings {
     pub now: Timestamp,
     pub seed: u64,
+    pub profiles: Profiles,
     pub groups: Vec<GroupSpec>,
     /// Per hour, by instance type.
     pub prices: Map<Text, f64>,

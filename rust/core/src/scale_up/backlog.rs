@@ -90,8 +90,7 @@ fn group_alike<'a>(pods: &[PodRef<'a>]) -> Vec<Vec<PodRef<'a>>> {
     let mut groups: Vec<Vec<PodRef>> = Vec::new();
     let mut by_parts = Map::default();
     for member in pods {
-        let Pod { subject, demand, node_rules, pod_rules, traits, volumes, .. } = member.pod;
-        let at = *by_parts.entry((subject, demand, node_rules, pod_rules, traits, volumes)).or_insert(groups.len());
+        let at = *by_parts.entry(member.pod.class_key()).or_insert(groups.len());
         if at == groups.len() {
             groups.push(Vec::new());
         }

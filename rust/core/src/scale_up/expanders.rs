@@ -2,8 +2,6 @@
 
 use std::cmp::Reverse;
 
-use rand_pcg::rand_core::Rng;
-
 use super::{Expander, Packer};
 use crate::model::{GIB, Resources};
 use crate::schedule::Cursor;
@@ -80,7 +78,7 @@ impl Packer<'_, '_> {
     }
 
     fn narrow(&mut self, proposals: &mut Vec<Proposal>, expander: Expander) {
-        let drawn = (self.random.next_u64() % proposals.len() as u64) as usize;
+        let drawn = self.dice.roll(proposals.len());
         let demerit = |(at, proposal): (usize, &Proposal)| {
             let offer = &self.shop.offers[proposal.offer];
             match expander {

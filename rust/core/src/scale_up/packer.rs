@@ -1,14 +1,11 @@
 //! The state of a scale-up, and the moves that every way of buying is made of.
 
-use rand_pcg::Pcg64Mcg;
-use rand_pcg::rand_core::SeedableRng;
-
 use super::backlog::Backlog;
 use super::balance::Partners;
 use super::cheapest::Aim;
 use super::{Expander, Purchase, ScaleUpRules, Shop};
 use crate::filter::{self, Query};
-use crate::schedule::{Cursor, FirstFit};
+use crate::schedule::{Cursor, Dice, FirstFit};
 use crate::supply::OfferId;
 use crate::trial::{NodeSet, PodRef, Row, Trial};
 
@@ -29,7 +26,7 @@ pub struct Packer<'p, 'a> {
     pub(super) rules: &'p ScaleUpRules,
     pub(super) backlog: Backlog<'a>,
     pub(super) partners: Partners<'p>,
-    pub(super) random: Pcg64Mcg,
+    pub(super) dice: Dice,
     /// The nodes that take pods: ready, upcoming or bought.
     pub(super) available: NodeSet,
     /// In the order placed.
@@ -66,7 +63,7 @@ impl<'p, 'a> Packer<'p, 'a> {
         Self {
             backlog: Backlog::new(trial, shop, waiting),
             partners: Partners::new(shop.offers, rules.balance.as_ref()),
-            random: Pcg64Mcg::seed_from_u64(seed),
+            dice: Dice::new(seed),
             placements: Vec::with_capacity(waiting.len()),
             purchases: Vec::new(),
             required_purchases: 0,

@@ -1,6 +1,6 @@
 //! Offers as rows of a trial, and the purchases made so far.
 
-use crate::filter::{Query, Reason};
+use crate::filter::{Change, Query, Reason};
 use crate::model::{Pod, TermRole};
 use crate::supply::{Draws, Inventory, Offer, OfferId, Quota, Quotas};
 use crate::trial::{NodeSet, PodRef, Row, Trial};
@@ -94,8 +94,9 @@ impl<'a> Shop<'a> {
     /// Why a new node of each offer would not take the pod, limits aside. Empty where it would.
     pub fn rejections(&self, trial: &mut Trial<'a>, pod: &'a Pod) -> Vec<Vec<Reason>> {
         let query = Query::new(trial, pod);
-        let mut all: Vec<_> =
-            (0..self.offers.len()).map(|offer| query.reasons(self.sample(offer)).into_vec()).collect();
+        let mut all: Vec<_> = (0..self.offers.len())
+            .map(|offer| query.reasons(self.sample(offer), Change::default()).into_vec())
+            .collect();
         drop(query);
         let minds_neighbours = pod.pod_rules.requires_topology() || !pod.pod_rules.host_ports.is_empty();
         for (at, (offer, reasons)) in self.offers.iter().zip(&mut all).enumerate() {
@@ -106,7 +107,7 @@ impl<'a> Shop<'a> {
             };
             if reasons.is_empty() && daemons_matter() || reasons == &[Reason::Affinity] {
                 start(trial, offer, self.sample(at));
-                *reasons = Query::new(trial, pod).reasons(self.sample(at)).into_vec();
+                *reasons = Query::new(trial, pod).reasons(self.sample(at), Change::default()).into_vec();
                 stop(trial, offer, self.sample(at));
             }
         }

@@ -1,6 +1,6 @@
 //! Finding a place as an autoscaler does: any node that passes the filters will do.
 
-use crate::filter::Query;
+use crate::filter::{Change, Query};
 use crate::model::{Pod, PodVolume};
 use crate::trial::{NodeSet, PodRef, Row, Trial};
 
@@ -51,7 +51,7 @@ impl<'a> FirstFit<'a> {
             return found;
         }
         while let Some((row, victims)) = self.reclaimable.get(cursor.reclaimable) {
-            if among.contains(*row) && query.admits_without(*row, victims) {
+            if among.contains(*row) && query.admits_after(*row, Change { gone: victims, added: &[] }) {
                 return Some(*row);
             }
             cursor.reclaimable += 1;
@@ -62,7 +62,9 @@ impl<'a> FirstFit<'a> {
     pub fn admits(&self, trial: &mut Trial<'a>, pod: &'a Pod, row: Row) -> bool {
         let victims = self.reclaimable.binary_search_by_key(&row, |(row, _)| *row).map(|at| &self.reclaimable[at].1);
         let query = Query::new(trial, pod);
-        query.admits(row) || !pod.traits.never_preempts && victims.is_ok_and(|gone| query.admits_without(row, gone))
+        query.admits(row)
+            || !pod.traits.never_preempts
+                && victims.is_ok_and(|gone| query.admits_after(row, Change { gone, added: &[] }))
     }
 }
 

@@ -15,6 +15,12 @@ impl Store {
         self.pod_names.find(fingerprint(&key), |id| self.pod(*id).sort_key() == key).copied()
     }
 
+    /// By "namespace/name", or by a name in the default namespace.
+    pub fn pod_named(&self, name: &str) -> Option<PodId> {
+        let (namespace, name) = name.split_once('/').unwrap_or(("default", name));
+        self.pod_id(namespace, name)
+    }
+
     /// In no meaningful order.
     pub fn pods(&self) -> impl Iterator<Item = (PodId, &Pod)> {
         self.pods.iter().map(|(slot, pod)| (PodId(slot), pod))
@@ -69,6 +75,24 @@ impl Store {
             let (name, _) = pod.demand.requests.extended().iter().find(|(name, _)| is_served(name))?;
             Some(format!("a request for {name} through a DeviceClass").into())
         })
+    }
+
+    /// "Deployment/shop/web": the highest controller that the input shows, or that a ReplicaSet's name gives away.
+    pub fn workload_of(&self, pod: &Pod) -> String {
+        let namespace = pod.namespace();
+        let Some(owner) = pod.traits.controller.as_ref().filter(|_| !pod.traits.is_mirror) else {
+            return format!("Pod/{pod}");
+        };
+        let known = self.workload(namespace, owner);
+        let guessed = || {
+            let is_unknown_set = known.is_none() && WorkloadKind::of(owner) == Some(WorkloadKind::ReplicaSet);
+            let hash = pod.subject.labels().get("pod-template-hash").filter(|_| is_unknown_set)?;
+            owner.name.strip_suffix(hash.as_str())?.strip_suffix('-')
+        };
+        match (known.and_then(|workload| workload.controller.as_ref()), guessed()) {
+            (None, Some(deployment)) => format!("Deployment/{namespace}/{deployment}"),
+            (top, _) => format!("{}/{namespace}/{}", top.unwrap_or(owner).kind, top.unwrap_or(owner).name),
+        }
     }
 
     pub fn selects(&self, selector: &PodSelector, subject: &Subject) -> bool {

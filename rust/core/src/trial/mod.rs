@@ -18,7 +18,7 @@ pub use node_set::{BLOCK, NodeSet, rows_in};
 pub use refs::{NodeRef, PodRef, Seat};
 pub use room::{Room, RoomColumn};
 
-use crate::model::{AffinityTerm, Node, Pod, Profiles, Resources, Shared, Subject, TermRole, Text};
+use crate::model::{AffinityTerm, CpuAndMemory, Node, Pod, Profiles, Resources, Shared, Subject, TermRole, Text};
 use crate::store::{Member, NodeId, NodeSlot, PodId, Store};
 
 /// A node's position in a trial. The caller chooses the order, and first-fit takes the lowest.
@@ -31,6 +31,8 @@ struct RowState<'a> {
     attach_limits: Option<&'a [(Text, i64)]>,
     /// The pods here that the store has elsewhere, or not at all.
     guests: Vec<PodRef<'a>>,
+    /// By how much the scored requests of its pods differ from the store's.
+    scored_change: CpuAndMemory,
 }
 
 /// Values of `Trial::whereabouts`; a row is stored as `ELSEWHERE + row`.
@@ -106,7 +108,7 @@ impl<'a> Trial<'a> {
         if let Some(id) = id {
             self.row_of_node[id.index()] = Some(row as u32);
         }
-        self.rows.push(RowState { node, id, attach_limits, guests: Vec::new() });
+        self.rows.push(RowState { node, id, attach_limits, guests: Vec::new(), scored_change: [0; 2] });
         row
     }
 
@@ -136,8 +138,15 @@ impl<'a> Trial<'a> {
         if !is_home {
             self.rows[row].guests.push(pod);
         }
-        self.room.change(row, &pod.demand.requests, -1);
-        self.recount(pod.pod, row, 1);
+        self.account(pod.pod, row, 1);
+    }
+
+    fn account(&mut self, pod: &'a Pod, row: Row, sign: i32) {
+        self.room.change(row, &pod.demand.requests, -i64::from(sign));
+        for (change, amount) in self.rows[row].scored_change.iter_mut().zip(pod.demand.scored_resident) {
+            *change = change.saturating_add(i64::from(sign) * amount);
+        }
+        self.recount(pod, row, sign);
     }
 
     fn home_is(&self, pod: &Pod, row: Row) -> bool {
@@ -158,8 +167,7 @@ impl<'a> Trial<'a> {
                 self.strangers_with_volumes.swap_remove(at);
             }
         }
-        self.room.change(row, &pod.demand.requests, 1);
-        self.recount(pod.pod, row, -1);
+        self.account(pod.pod, row, -1);
         self.release_bindings(pod.pod);
     }
 
@@ -173,6 +181,12 @@ impl<'a> Trial<'a> {
 
     pub fn room(&self) -> &Room {
         &self.room
+    }
+
+    /// The requests of the row's pods as scoring sees them.
+    pub fn scored_requests(&self, row: Row) -> CpuAndMemory {
+        let stored = self.slot(row).map_or([0; 2], |slot| slot.usage.scored);
+        [0, 1].map(|at| stored[at].saturating_add(self.rows[row].scored_change[at]))
     }
 
     pub fn node(&self, row: Row) -> &Node {

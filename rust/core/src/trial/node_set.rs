@@ -85,6 +85,17 @@ impl NodeSet {
         self.0.iter().map(|word| word.count_ones() as usize).sum()
     }
 
+    /// The member that has this many before it.
+    pub fn nth(&self, mut index: usize) -> Option<Row> {
+        for (block, word) in self.0.iter().enumerate() {
+            match index.checked_sub(word.count_ones() as usize) {
+                Some(rest) => index = rest,
+                None => return rows_in(block, *word).nth(index),
+            }
+        }
+        None
+    }
+
     pub fn is_empty(&self) -> bool {
         self.0.iter().all(|word| *word == 0)
     }

@@ -1,10 +1,10 @@
-//! `Plan`: a finished decision, converted a part at a time.
+//! Finished decisions, converted a part at a time.
 
 use pyo3::exceptions::PyKeyError;
 use pyo3::prelude::*;
 
 use crate::calls::{brief, input_error, to_json};
-use crate::cluster::{no_such_pod, split_pod_name};
+use crate::cluster::no_such_pod;
 
 #[pyclass(frozen, module = "kscale._core")]
 pub struct Plan(pub kscale_core::plan::Plan);
@@ -16,12 +16,21 @@ impl Plan {
     }
 
     fn pod(&self, py: Python<'_>, name: &str) -> PyResult<String> {
-        let (namespace, own) = split_pod_name(name);
-        brief(py, || to_json(self.0.pod_detail(namespace, own).ok_or_else(|| no_such_pod(name))?))
+        brief(py, || to_json(self.0.pod_detail(name).ok_or_else(|| no_such_pod(name))?))
     }
 
     fn node(&self, py: Python<'_>, name: &str) -> PyResult<String> {
         let missing = || input_error(format!("the input has no node {name}"));
         brief(py, || to_json(self.0.node_detail(name).ok_or_else(missing)?))
+    }
+}
+
+#[pyclass(frozen, module = "kscale._core")]
+pub struct Schedule(pub kscale_core::schedule::Schedule);
+
+#[pymethods]
+impl Schedule {
+    fn section(&self, py: Python<'_>, key: &str) -> PyResult<String> {
+        brief(py, || self.0.section(key).ok_or_else(|| PyKeyError::new_err(key.to_owned())))
     }
 }

@@ -1,0 +1,143 @@
+//! Scheduling every pending pod, one after another.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use super::cycle::Scheduler;
+use super::preemption::{Candidate, Disruptions, least_harmful};
+use super::{Custom, Dice, PodClasses, Schedule, is_entangled};
+use crate::filter::Diagnosis;
+use crate::model::{Map, Profiles};
+use crate::store::{NodeId, PodId, Store};
+use crate::threads;
+use crate::trial::{NodeSet, PodRef, Row};
+
+/// Stops early, with a result that is of no use, once `cancelled` is set.
+pub fn schedule(
+    store: Arc<Store>,
+    profiles: &Profiles,
+    custom: &Custom,
+    seed: u64,
+    cancelled: &AtomicBool,
+) -> Schedule {
+    threads::pool().install(|| {
+        let mut run = Run {
+            scheduler: Scheduler::new(&store, profiles, custom),
+            dice: Dice::new(seed),
+            disruptions: Disruptions::default(),
+            known_candidates: None,
+            placements: Vec::new(),
+            preempted: Vec::new(),
+        };
+        let unschedulable = run.drain_queue(PodClasses::of(&store).queue, cancelled);
+        Schedule { store: Arc::clone(&store), placements: run.placements, preempted: run.preempted, unschedulable }
+    })
+}
+
+struct Run<'a> {
+    scheduler: Scheduler<'a>,
+    dice: Dice,
+    disruptions: Disruptions<'a>,
+    /// Where the last class could preempt, and the one row that has changed since.
+    known_candidates: Option<(usize, Vec<Candidate<'a>>, Row)>,
+    placements: Vec<(PodId, NodeId)>,
+    preempted: Vec<(PodId, NodeId, PodId)>,
+}
+
+impl<'a> Run<'a> {
+    /// A pod that fails is tried again once others have been placed, as it would be on their events.
+    fn drain_queue(&mut self, mut queue: Vec<(PodId, usize)>, cancelled: &AtomicBool) -> Vec<(PodId, Arc<Diagnosis>)> {
+        let store = self.scheduler.trial.store;
+        // For each class, how many pods had been placed when it last failed.
+        let mut failures: Map<usize, usize> = Map::default();
+        loop {
+            let before = self.placements.len();
+            queue.retain(|(id, class)| {
+                let pod = PodRef::stored(store, *id);
+                let is_bound_to_fail =
+                    failures.get(class) == Some(&self.placements.len()) && pod.nominated_node().is_none();
+                let stays = is_bound_to_fail || cancelled.load(Ordering::Relaxed) || !self.take_turn(pod, *class);
+                if stays && pod.nominated_node().is_none() {
+                    failures.insert(*class, self.placements.len());
+                }
+                stays
+            });
+            if self.placements.len() == before || cancelled.load(Ordering::Relaxed) {
+                break;
+            }
+        }
+        let mut diagnoses: Map<usize, Arc<Diagnosis>> = Map::default();
+        let stuck = queue.into_iter().take_while(|_| !cancelled.load(Ordering::Relaxed)).map(|(id, class)| {
+            let diagnose = || Arc::new(self.scheduler.sieve(store.pod(id), class).diagnose());
+            (id, Arc::clone(diagnoses.entry(class).or_insert_with(diagnose)))
+        });
+        stuck.collect()
+    }
+
+    fn take_turn(&mut self, pod: PodRef<'a>, class: usize) -> bool {
+        let nominated = self.scheduler.nominees.row_of(&self.scheduler.trial, &pod);
+        if let Some(row) = nominated {
+            self.known_candidates = None;
+            self.scheduler.nominees.withdraw(row, |nominee| *nominee == pod);
+        }
+        let chosen = nominated.filter(|row| self.scheduler.sieve(pod.pod, class).admits(*row, &[]));
+        let chosen = chosen.or_else(|| self.best_node(pod, class)).inspect(|_| self.known_candidates = None);
+        let Some(row) =
+            chosen.or_else(|| self.await_victims(pod, class, nominated?)).or_else(|| self.preempt(pod, class))
+        else {
+            return false;
+        };
+        self.scheduler.bind(pod, row);
+        self.placements.extend(pod.id.zip(self.scheduler.trial.node_id(row)));
+        true
+    }
+
+    fn best_node(&mut self, pod: PodRef<'a>, class: usize) -> Option<Row> {
+        let feasible = self.scheduler.sieve(pod.pod, class).feasible();
+        if feasible.iter().nth(1).is_none() {
+            return feasible.iter().next();
+        }
+        let profile = self.scheduler.trial.profiles.named(&pod.traits.scheduler_name)?;
+        Some(self.dice.pick(&self.scheduler.rank((pod.pod, class), profile, feasible, |_| {})))
+    }
+
+    /// A pod whose victims are already terminating gets their room, and evicts nobody else.
+    fn await_victims(&mut self, pod: PodRef<'a>, class: usize, row: Row) -> Option<Row> {
+        let sieve = self.scheduler.sieve(pod.pod, class);
+        let leaving = sieve.victims_leaving(row);
+        let fits = !leaving.is_empty() && sieve.admits(row, &leaving);
+        drop(sieve);
+        fits.then(|| leaving.into_iter().for_each(|victim| self.scheduler.evict(victim, row))).map(|()| row)
+    }
+
+    fn preempt(&mut self, pod: PodRef<'a>, class: usize) -> Option<Row> {
+        let sieve = self.scheduler.sieve(pod.pod, class);
+        if !sieve.may_preempt() {
+            return None;
+        }
+        let mut candidates = match self.known_candidates.take().filter(|(known, ..)| *known == class) {
+            Some((_, mut candidates, changed)) => {
+                candidates.retain(|candidate| candidate.row != changed);
+                candidates.extend(sieve.candidate(changed, &self.disruptions));
+                candidates
+            }
+            None => sieve.candidates(&self.disruptions),
+        };
+        drop(sieve);
+        let ties: NodeSet = least_harmful(&candidates).iter().map(|candidate| candidate.row).collect();
+        let row = (!ties.is_empty()).then(|| self.dice.pick(&ties))?;
+        let victims = candidates.swap_remove(candidates.iter().position(|candidate| candidate.row == row)?).victims;
+
+        let trial = &self.scheduler.trial;
+        let (store, node) = (trial.store, trial.node_id(row)?);
+        let mut is_local = !is_entangled(trial, &pod) && pod.volumes.is_empty();
+        for victim in victims {
+            is_local &= !self.disruptions.book(store, &victim);
+            self.scheduler.evict(victim, row);
+            self.preempted.push((victim.id?, node, pod.id?));
+        }
+        self.scheduler.nominees.withdraw(row, |nominee| nominee.priority() < pod.priority());
+        self.known_candidates = is_local.then_some((class, candidates, row));
+        Some(row)
+    }
+}
