@@ -19,17 +19,19 @@ __all__ = [
     "OptionError",
     "Options",
     "Plan",
+    "Schedule",
     "Verdict",
     "explain",
     "plan",
+    "schedule",
 ]
 
 if _TYPE_CHECKING:
     from kscale.cluster import Cluster
     from kscale.errors import EngineError, InputError, KscaleError, OptionError
     from kscale.options import Options
-    from kscale.planning import explain, plan
-    from kscale.results import Plan, Verdict
+    from kscale.planning import explain, plan, schedule
+    from kscale.results import Plan, Schedule, Verdict
 else:
     # Imported on first use, so that `kscale --help` does not wait for pydantic.
     _HOMES = {
@@ -40,9 +42,11 @@ else:
         "OptionError": "errors",
         "Options": "options",
         "Plan": "results",
+        "Schedule": "results",
         "Verdict": "results",
         "explain": "planning",
         "plan": "planning",
+        "schedule": "planning",
     }
 
     def __getattr__(name: str) -> object:

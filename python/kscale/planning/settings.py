@@ -7,11 +7,15 @@ from functools import lru_cache
 from kscale.catalog import Catalog
 from kscale.groups import Discovery
 from kscale.options import Options
+from kscale.profiles import Profiles
 
 
-def encode_settings(options: Options, discovery: Discovery, catalog: Catalog | None, now: int) -> str:
+def encode_settings(
+    options: Options, discovery: Discovery, catalog: Catalog | None, profiles: Profiles, now: int
+) -> str:
     # The time is all that changes between most decisions, so it is spliced onto cached text.
-    return f'{{"now":{now},{_timeless_settings(options, discovery, catalog).removeprefix("{")}'
+    timeless = _timeless_settings(options, discovery, catalog).removeprefix("{")
+    return f'{{"now":{now},"profiles":{profiles.encoded},{timeless}'
 
 
 @lru_cache(maxsize=8)

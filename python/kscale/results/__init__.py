@@ -2,6 +2,7 @@
 
 from kscale.results.explanations import NodeOutcome, PodOutcome, Verdict
 from kscale.results.plan import Plan
+from kscale.results.schedule import Schedule
 from kscale.results.sections import Summary
 
-__all__ = ["NodeOutcome", "Plan", "PodOutcome", "Summary", "Verdict"]
+__all__ = ["NodeOutcome", "Plan", "PodOutcome", "Schedule", "Summary", "Verdict"]

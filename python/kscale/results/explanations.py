@@ -10,15 +10,27 @@ from kscale.results.sections import Kept
 
 @dataclass(frozen=True)
 class Verdict(Record):
-    """What the scheduler's filters say of one pod, on the nodes that exist now."""
+    """What the scheduler says of one pod, on the nodes that exist now."""
 
     pod: str
+    profile: str
+    """The pod's `schedulerName`."""
     feasible: tuple[str, ...]
     """The nodes that pass every filter."""
+    node: str | None
+    """The one of them that the pod would get. The seed breaks ties."""
+    scores: Mapping[str, Mapping[str, int]]
+    """Node, plugin and weighted score, best node first. Empty unless there are two nodes to choose between."""
     message: str | None
     """The scheduler's message, when no node fits."""
     rejected: Mapping[str, tuple[str, ...]]
     """The reasons of every other node."""
+    victims: Mapping[str, tuple[str, ...]]
+    """When no node fits: each node where preemption would make room, with the pods that it would evict."""
+    preemption_node: str | None
+    """The one of them that preemption would pick."""
+    preemption_ties: tuple[str, ...]
+    """The nodes that are as good as `preemption_node`, itself included. The seed picks among them."""
     warnings: tuple[str, ...]
 
 

@@ -5,12 +5,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from types import MappingProxyType
-from typing import Any, TypeVar
+from typing import Any
 
 from kscale import _core
 from kscale.engine import engine_errors
+from kscale.results.decision import Decision
 from kscale.results.explanations import NodeOutcome, PodOutcome
-from kscale.results.record import Record
 from kscale.results.sections import (
     Cost,
     FutureNode,
@@ -24,11 +24,9 @@ from kscale.results.sections import (
     Workload,
 )
 
-RecordT = TypeVar("RecordT", bound=Record)
-
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Plan:
+class Plan(Decision):
     """Which groups grow, which nodes can go, and why the others stay."""
 
     _engine: _core.Plan
@@ -116,10 +114,3 @@ class Plan:
     def __repr__(self) -> str:
         added, removed = sum(step.added for step in self.scale_up), len(self.scale_down)
         return f"Plan(nodes_added={added}, nodes_removed={removed}, unschedulable={len(self.unschedulable)})"
-
-    def _section(self, key: str) -> Any:
-        with engine_errors():
-            return json.loads(self._engine.section(key))
-
-    def _records(self, key: str, record: type[RecordT]) -> tuple[RecordT, ...]:
-        return tuple(map(record._from_json, self._section(key)))

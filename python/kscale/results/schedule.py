@@ -1,0 +1,87 @@
+"""A finished schedule. It stays in the engine, and each part is converted when it is first read."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from types import MappingProxyType
+from typing import Any
+
+from kscale import _core
+from kscale.results.decision import Decision
+from kscale.results.record import Record
+from kscale.results.sections import Summary, Timings
+
+
+@dataclass(frozen=True)
+class Unplaced(Record):
+    """A pod that stays pending, with the scheduler's message."""
+
+    pod: str
+    workload: str
+    message: str
+
+
+@dataclass(frozen=True)
+class Preempted(Record):
+    """A pod that is evicted from `node` to make room for the pod `by`."""
+
+    pod: str
+    workload: str
+    node: str
+    by: str
+
+
+@dataclass(frozen=True)
+class PlacedWorkload(Record):
+    """How many pods of a workload are placed, and on how many nodes."""
+
+    workload: str
+    pods: int
+    nodes: int
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Schedule(Decision):
+    """Where every pending pod goes on the nodes that exist, and whom it preempts."""
+
+    _engine: _core.Schedule
+    _input_warnings: tuple[str, ...]
+    timings: Timings
+
+    @cached_property
+    def placements(self) -> Mapping[str, str]:
+        """The node of every pod that gets one, in the order placed."""
+        return MappingProxyType(self._section("placements"))
+
+    @cached_property
+    def unschedulable(self) -> tuple[Unplaced, ...]:
+        return self._records("unschedulable", Unplaced)
+
+    @cached_property
+    def preempted(self) -> tuple[Preempted, ...]:
+        return self._records("preempted", Preempted)
+
+    @cached_property
+    def workloads(self) -> tuple[PlacedWorkload, ...]:
+        return self._records("workloads", PlacedWorkload)
+
+    @cached_property
+    def summary(self) -> Summary:
+        return Summary._from_json(self._section("summary"))
+
+    @cached_property
+    def warnings(self) -> tuple[str, ...]:
+        return (*self._input_warnings, *self._section("warnings"))
+
+    def to_json(self) -> dict[str, Any]:
+        """What `kscale schedule -o json` prints, as plain dicts and lists."""
+        keys = ("placements", "unschedulable", "preempted", "workloads", "summary")
+        return {
+            **{key: self._section(key) for key in keys},
+            "warnings": list(self.warnings),
+            "timings": self.timings.to_json(),
+        }
+
+    def __repr__(self) -> str:
+        placed, unschedulable, preempted = len(self.placements), len(self.unschedulable), len(self.preempted)
+        return f"Schedule({placed=}, {unschedulable=}, {preempted=})"
