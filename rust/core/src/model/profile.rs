@@ -108,7 +108,8 @@ impl Profile {
     #[inline]
     pub fn ignores(&self, resource: &str) -> bool {
         let is_listed = |list: &[Text], name: &str| list.iter().any(|known| known == name);
-        !(self.ignored_resources.is_empty() && self.ignored_resource_groups.is_empty())
+        let ignores_any = !self.ignored_resources.is_empty() || !self.ignored_resource_groups.is_empty();
+        ignores_any
             && !resource.contains("kubernetes.io/")
             && resource.split_once('/').is_some_and(|(group, _)| {
                 is_listed(&self.ignored_resources, resource) || is_listed(&self.ignored_resource_groups, group)

@@ -53,6 +53,11 @@ impl Plan {
         let places: Map<PodId, Place> = self.placements.iter().copied().collect();
         let judge =
             PodJudge::new(&self.store, &self.settings.scale_down, self.settings.expendable_below, self.settings.now);
+        // As in its utilisation, the waiting pods that it is given count.
+        let mut requested = slot.usage.requested.clone();
+        let arriving =
+            self.placements.iter().filter(|(_, place)| self.name_of(*place) == name).map(|(id, _)| self.store.pod(*id));
+        arriving.filter(|pod| pod.node_name.is_none()).for_each(|pod| requested.add(&pod.demand.requests));
         let mut pods = slot.pods.clone();
         pods.sort_unstable_by_key(|pod| self.store.pod(*pod).sort_key());
         let pods = pods.into_iter().map(|id| {
@@ -81,7 +86,7 @@ impl Plan {
             "utilization": rounded(outcome.utilization.highest().1),
             "threshold": outcome.utilization.threshold,
             "allocatable": self.node_of(outcome).allocatable,
-            "requested": slot.usage.requested,
+            "requested": requested,
             "pods": pods.collect::<Value>(),
         }))
     }

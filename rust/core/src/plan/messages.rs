@@ -101,7 +101,7 @@ impl Plan {
         for (spec, group) in self.settings.groups.iter().zip(&self.groups) {
             if group.offer.is_none() {
                 warnings
-                    .push(format!("{} cannot grow: it has no node to learn from, and declares no size.", spec.name));
+                    .push(format!("{} cannot grow: it has no node to learn from, and declares no size. Give it the annotations capacity.cluster-autoscaler.kubernetes.io/cpu and /memory.", spec.name));
             } else if self.is_healthy && !group.is_healthy {
                 warnings.push(format!("{} does not grow: too many of its nodes are unready.", spec.name));
             }

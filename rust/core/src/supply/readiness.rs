@@ -92,11 +92,10 @@ impl HealthRules {
         let is_young = node.created.is_some_and(|created| now - created < startup_seconds);
         let lacks_device = || declared.extended().iter().any(|(name, _)| node.allocatable.get(name) == 0);
         let lacks_labelled_gpu = || node.gpu_type().is_some() && !has_accelerator(&node.allocatable);
-        let is_ready = node.conditions_are_ready
-            && !node.taints.iter().any(|taint| self.makes_unready(taint))
-            && !(is_young && lacks_device())
-            && !lacks_labelled_gpu();
-        match (is_ready, is_young) {
+        let is_held_back = node.taints.iter().any(|taint| self.makes_unready(taint))
+            || is_young && lacks_device()
+            || lacks_labelled_gpu();
+        match (node.conditions_are_ready && !is_held_back, is_young) {
             (true, _) => NodeState::Ready,
             (false, true) => NodeState::Starting,
             (false, false) => NodeState::Unready,
