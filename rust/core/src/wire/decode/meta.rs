@@ -79,7 +79,11 @@ pub(super) fn namespace_or_default(namespace: Value) -> Decoded<Text> {
 }
 
 pub(super) fn labels(map: Value) -> Decoded<Labels> {
-    map.members()?.map(|(key, value)| Ok((key.text()?, value.text()?))).collect()
+    let mut pairs = Vec::with_capacity(map.members()?.count());
+    for (key, value) in map.members()? {
+        pairs.push((key.text()?, value.text()?));
+    }
+    Ok(pairs.into_iter().collect())
 }
 
 pub(super) fn texts(list: Value) -> Decoded<Vec<Text>> {

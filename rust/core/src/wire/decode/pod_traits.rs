@@ -53,6 +53,10 @@ impl TraitSources<'_, '_> {
     pub fn decode(&self) -> Decoded<PodTraits> {
         let Self { spec, annotations, .. } = self;
         let controller = controller(self.owners)?;
+        let mut images = Vec::with_capacity(spec.containers.len());
+        for container in &spec.containers {
+            images.push(self.image(container.image)?);
+        }
         Ok(PodTraits {
             scheduler_name: spec.scheduler_name.nonempty_text()?.unwrap_or(Text::new_static(DEFAULT_SCHEDULER)),
             priority: spec.priority.integer()?,
@@ -74,7 +78,7 @@ impl TraitSources<'_, '_> {
                 Some(_) => Some(Text::new_static("a resource claim")),
                 None => self.is_grouped.then_some(Text::new_static("a pod group")),
             },
-            images: spec.containers.iter().map(|container| self.image(container.image)).collect::<Decoded<_>>()?,
+            images,
             controller,
         })
     }

@@ -148,8 +148,13 @@ impl<'a> Value<'a> {
     }
 
     /// Each element of an array, decoded.
-    pub fn list<T>(self, decode: impl FnMut(Self) -> Decoded<T>) -> Decoded<Vec<T>> {
-        self.items()?.map(decode).collect()
+    pub fn list<T>(self, mut decode: impl FnMut(Self) -> Decoded<T>) -> Decoded<Vec<T>> {
+        // Counted first, since many such lists are kept, and spare capacity would be kept with them.
+        let mut list = Vec::with_capacity(self.items()?.count());
+        for item in self.items()? {
+            list.push(decode(item)?);
+        }
+        Ok(list)
     }
 
     pub fn optional<T>(self, decode: impl FnOnce(Self) -> Decoded<T>) -> Decoded<Option<T>> {
