@@ -8,13 +8,14 @@ import kscale
 from kscale.adapters.cli import streams
 from kscale.adapters.cli.demo_cluster import demo_cluster
 from kscale.adapters.cli.loading import load
-from kscale.adapters.cli.request import Request
+from kscale.adapters.cli.request import Decided, Request
 from kscale.adapters.cli.status import Status
 from kscale.adapters.render.data import as_json, as_yaml
 from kscale.adapters.render.node import write_node
 from kscale.adapters.render.page import Page
 from kscale.adapters.render.plan import write_plan
 from kscale.adapters.render.pod import write_pod
+from kscale.adapters.render.schedule import write_schedule
 
 
 def plan(request: Request) -> Status:
@@ -22,16 +23,21 @@ def plan(request: Request) -> Status:
     return _answer(request, decided, decided.to_json, lambda page: write_plan(page, decided))
 
 
+def schedule(request: Request) -> Status:
+    decided = kscale.schedule(load(request.files), request.options)
+    return _answer(request, decided, decided.to_json, lambda page: write_schedule(page, decided))
+
+
 def explain_pod(name: str, request: Request) -> Status:
     cluster = load(request.files)
-    verdict = kscale.explain(cluster, name)
+    verdict = kscale.explain(cluster, name, request.options)
     decided = kscale.plan(cluster, request.options)
     outcome = decided.pod(name)
     return _answer(
         request,
         decided,
         lambda: {**verdict.to_json(), "plan": outcome.to_json()},
-        lambda page: write_pod(page, outcome, verdict),
+        lambda page: write_pod(page, outcome, verdict, is_ranked=request.options.ranked),
         verdict.warnings,
     )
 
@@ -62,7 +68,7 @@ def demo_objects() -> Status:
 
 def _answer(
     request: Request,
-    decided: kscale.Plan,
+    decided: Decided,
     data: Callable[[], dict[str, Any]],
     write: Callable[[Page], None],
     more_warnings: tuple[str, ...] = (),

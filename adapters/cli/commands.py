@@ -7,7 +7,7 @@ import click
 import kscale
 from kscale.adapters.cli.other_flags import other_flags
 from kscale.adapters.cli.pflag import Boolean, Command, Flag
-from kscale.adapters.cli.plan_flags import plan_flags
+from kscale.adapters.cli.plan_flags import plan_flags, schedule_flags
 from kscale.adapters.cli.request import CONDITIONS, Request
 from kscale.adapters.cli.status import Status
 
@@ -31,7 +31,7 @@ _FILES = Flag(
     help="Kubernetes objects as JSON or YAML: a file, a folder, or - for standard input. Repeatable.",
 )
 _OBJECTS = Boolean("--objects", heading=_OWN, help="Print the example's objects instead, to try other commands on.")
-_SHARED = [
+_OUTPUT = [
     Flag(
         "-o",
         "--output",
@@ -48,11 +48,10 @@ _SHARED = [
         type=_parse_conditions,
         multiple=True,
         metavar="CONDITION,...",
-        help=f"Exit with status 3 if the plan has any of these: {', '.join(CONDITIONS)}.",
+        help=f"Exit with status 3 if the answer has any of these: {', '.join(CONDITIONS)}.",
     ),
-    *plan_flags(),
-    *other_flags(),
 ]
+_SHARED = [*_OUTPUT, *plan_flags(), *other_flags()]
 _EPILOG = (
     "Turn a boolean off with --flag=false. Cluster Autoscaler's flags for pace, connections and logging are accepted "
     "too, and have no effect on a plan."
@@ -89,6 +88,19 @@ def plan(**flags: Any) -> Status:
     return answers.plan(Request.from_flags(**flags))
 
 
+@kscale_command.command(cls=Command, params=[_FILES, *_OUTPUT, *schedule_flags(), *other_flags()])
+def schedule(**flags: Any) -> Status:
+    """Where every pending pod goes, and whom it preempts.
+
+    \b
+      kscale schedule -f dump.json -f new-app.yaml
+      kscale schedule -f dump.json --profile=pack
+    """
+    from kscale.adapters.cli import answers
+
+    return answers.schedule(Request.from_flags(**flags))
+
+
 @kscale_command.group()
 def explain() -> None:
     """Why a pod is pending, or why a node stays."""
@@ -97,7 +109,7 @@ def explain() -> None:
 @explain.command(cls=Command, params=[_FILES, *_SHARED], epilog=_EPILOG)
 @click.argument("name", metavar="NAMESPACE/NAME")
 def pod(name: str, **flags: Any) -> Status:
-    """Why this pod is pending, or where it fits."""
+    """Why this pod is pending, or where it fits and how each node scores."""
     from kscale.adapters.cli import answers
 
     return answers.explain_pod(name if "/" in name else f"default/{name}", Request.from_flags(**flags))

@@ -50,7 +50,7 @@ OPERATION_BOOLEANS = """
     scaleup-simulation-for-skipped-node-groups-enabled logtostderr alsologtostderr
 """
 
-UNSUPPORTED_VALUES = "allowed-scheduler-names scheduler-config-file"
+UNSUPPORTED_VALUES = "allowed-scheduler-names"
 UNSUPPORTED_BOOLEANS = """
     capacity-buffer-pod-injection-enabled capacity-quotas-enabled enable-proactive-scaleup
     enable-provisioning-requests scale-from-unschedulable

@@ -23,11 +23,25 @@ class PlanFlag:
         return self.name.replace("-", "_")
 
 
+SCHEDULING = "Scheduling"
 PLAN_FLAGS = {
     "Prices and time": (
         PlanFlag("catalog", "FILE.csv", None, "Hourly prices by instance type: columns name and on_demand_price."),
         PlanFlag("now", "TIME", None, "The present, as 2026-01-12T09:00:00Z. By default the input's newest time."),
-        PlanFlag("seed", "N", "0", "Seeds the random expander."),
+    ),
+    SCHEDULING: (
+        PlanFlag("scheduler-config-file", "FILE", None, "A KubeSchedulerConfiguration, instead of any in the input."),
+        PlanFlag(
+            "profile",
+            "[SCHEDULER=]PROFILE",
+            None,
+            "Give a schedulerName, by default default-scheduler, the profile spread, pack or a configured one.",
+            repeats=True,
+        ),
+        PlanFlag(
+            "ranked", None, "false", "Let each score only break the ties of heavier ones, instead of adding up."
+        ),
+        PlanFlag("seed", "N", "0", "Breaks ties between nodes, and seeds the random expander."),
     ),
     "Node groups": (
         PlanFlag("nodes", "MIN:MAX:NAME", None, "The bounds of a group inferred from node labels.", repeats=True),
@@ -103,6 +117,14 @@ PLAN_FLAGS = {
 
 def plan_flags() -> list[Flag]:
     return [_declare(flag, heading) for heading, flags in PLAN_FLAGS.items() for flag in flags]
+
+
+def schedule_flags() -> list[Flag]:
+    """The others are accepted unlisted, so that one set of arguments serves every command."""
+    flags = plan_flags()
+    for flag in flags:
+        flag.hidden = flag.heading != SCHEDULING
+    return flags
 
 
 def _declare(flag: PlanFlag, heading: str) -> Flag:

@@ -1,15 +1,17 @@
-"""What the flags of a planning command ask for."""
+"""What the flags of a command ask for."""
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, Self, TypeAlias
 
 import kscale
 
-CONDITIONS: Mapping[str, Callable[["kscale.Plan"], object]] = {
-    "unschedulable": lambda plan: plan.unschedulable,
-    "scale-up": lambda plan: plan.scale_up,
-    "warning": lambda plan: plan.warnings,
+Decided: TypeAlias = "kscale.Plan | kscale.Schedule"
+
+CONDITIONS: Mapping[str, Callable[[Decided], object]] = {
+    "unschedulable": lambda decided: decided.unschedulable,
+    "scale-up": lambda decided: isinstance(decided, kscale.Plan) and decided.scale_up,
+    "warning": lambda decided: decided.warnings,
 }
 
 
@@ -28,5 +30,5 @@ class Request:
         given = {name: value for name, value in options.items() if value not in (None, ())}
         return cls(files, output, bool(show_all), frozenset().union(*fail_on), kscale.Options(**given))
 
-    def conditions_met(self, plan: "kscale.Plan") -> list[str]:
-        return [name for name, holds in CONDITIONS.items() if name in self.fail_on and holds(plan)]
+    def conditions_met(self, decided: Decided) -> list[str]:
+        return [name for name, holds in CONDITIONS.items() if name in self.fail_on and holds(decided)]

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from kscale.adapters.render.unknown_scheduler import remedy_for
 from kscale.results.sections import Kept
 
 _SAFE_TO_EVICT = "cluster-autoscaler.kubernetes.io/safe-to-evict"
@@ -97,5 +98,7 @@ _OF_PODS = {
 
 
 def cause_of(kept: Kept) -> Cause:
+    if remedy := remedy_for(kept.message):
+        return Cause("a pod asks for a scheduler that kscale does not know", remedy)
     causes, reason = (_OF_PODS, kept.blocker.reason) if kept.blocker else (_OF_NODES, kept.reason)
     return causes.get(reason, Cause(reason))

@@ -76,6 +76,12 @@ class Page:
             table.add_row(*row)
         self._add(table, indent)
 
+    def has_room_for(self, columns: Sequence[Column], rows: Sequence[Sequence[Styled]], indent: int = 2) -> bool:
+        """Whether the table would fit without wrapping."""
+        cells = zip([column.title for column in columns], *rows, strict=True)
+        widths = [max(_text(cell).cell_len for cell in column) for column in cells]
+        return indent + sum(widths) + _GAP * (len(widths) - 1) <= self._console.width
+
     def first(self, items: Sequence[T], limit: int) -> Sequence[T]:
         """The items to show. A line that says "1 more" would take the room of that one."""
         return items if self.show_all or len(items) <= limit + 1 else items[:limit]

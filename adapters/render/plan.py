@@ -6,6 +6,7 @@ from kscale.adapters.render.grouping import largest_first
 from kscale.adapters.render.kept import write_kept
 from kscale.adapters.render.page import Column, Page, Styled
 from kscale.adapters.render.summary import write_summary
+from kscale.adapters.render.unknown_scheduler import write_remedy
 from kscale.adapters.render.words import count, percent, total_hourly
 from kscale.results import Plan
 from kscale.results.sections import NodeGroup, ScaleDown, ScaleUp, Workload
@@ -87,6 +88,7 @@ def _write_unschedulable(page: Page, workloads: Sequence[Workload]) -> None:
     for workload in shown:
         page.line((workload.workload, "red"), f" ({count(workload.unschedulable, 'pod')})", indent=2)
         page.line(workload.message or "", indent=4)
+        write_remedy(page, workload.message, indent=4)
     page.more(workloads, shown, "workload")
 
 

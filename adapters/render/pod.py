@@ -2,13 +2,17 @@
 
 from kscale.adapters.render.grouping import largest_first
 from kscale.adapters.render.page import Column, Page, Styled
+from kscale.adapters.render.scores import write_scores
+from kscale.adapters.render.unknown_scheduler import remedy_for
 from kscale.adapters.render.words import count
 from kscale.results import PodOutcome, Verdict
+from kscale.syntax import DEFAULT_SCHEDULER
 
 _REASONS_SHOWN = 10
+_CANDIDATES_SHOWN = 10
 
 
-def write_pod(page: Page, outcome: PodOutcome, verdict: Verdict) -> None:
+def write_pod(page: Page, outcome: PodOutcome, verdict: Verdict, *, is_ranked: bool) -> None:
     page.line((f"Pod {outcome.pod}", "bold"))
     nodes = count(len(verdict.feasible) + len(verdict.rejected), "node")
     fits = f"{len(verdict.feasible):,} of {nodes}"
@@ -18,7 +22,17 @@ def write_pod(page: Page, outcome: PodOutcome, verdict: Verdict) -> None:
         ("Plan", _fate(outcome)),
         ("Fits on", f"{fits}: {page.names(verdict.feasible, limit=4)}" if verdict.feasible else fits),
     ]
-    page.facts([*facts, ("Scheduler", verdict.message)] if verdict.message else facts)
+    if verdict.profile != DEFAULT_SCHEDULER:
+        facts.append(("Profile", verdict.profile))
+    facts.append(("Scheduler", verdict.message or f"would pick {verdict.node}{' now' if outcome.node else ''}"))
+    if remedy := remedy_for(verdict.message):
+        page.facts([*facts, ("Fix", remedy)])
+        return
+    page.facts(facts)
+    if verdict.scores:
+        write_scores(page, verdict, is_ranked=is_ranked)
+    if verdict.victims:
+        _write_victims(page, verdict)
     if verdict.rejected:
         page.heading("Nodes that reject it")
         _write_reasons(page, "NODES", [(node, why) for node, reasons in verdict.rejected.items() for why in reasons])
@@ -45,6 +59,24 @@ def _fate(outcome: PodOutcome) -> Styled:
             return "buys and holds no node: its priority is below --expendable-pods-priority-cutoff"
         case "terminating":
             return "is being deleted, and needs no place"
+
+
+def _write_victims(page: Page, verdict: Verdict) -> None:
+    page.heading("Preemption would make room")
+    victims, ties = verdict.victims, set(verdict.preemption_ties)
+    nodes = sorted(victims, key=lambda node: (node != verdict.preemption_node, node not in ties, len(victims[node])))
+    shown = page.first(nodes, _CANDIDATES_SHOWN)
+    rows: list[list[Styled]] = [
+        [
+            node,
+            ("picked", "green") if node == verdict.preemption_node else "as good" if node in ties else "",
+            f"{len(victims[node]):,}",
+            page.names(victims[node]),
+        ]
+        for node in shown
+    ]
+    page.table([Column("NODE"), Column("CHOICE"), Column("EVICTS", is_number=True), Column("WHICH")], rows)
+    page.more(nodes, shown, "node")
 
 
 def _write_reasons(page: Page, title: str, refusals: list[tuple[str, str]]) -> None:

@@ -2,6 +2,7 @@
 
     cluster = kscale.Cluster.load("dump.json")
     plan = kscale.plan(cluster, kscale.Options(max_nodes_total=500))
+    placed = kscale.schedule(cluster)
 
 The names in `__all__` are the public interface. Every module below this one is private.
 """
@@ -12,15 +13,21 @@ from typing import TYPE_CHECKING as _TYPE_CHECKING
 __version__ = "0.1.0"
 
 __all__ = [
+    "Capacity",
     "Cluster",
     "EngineError",
+    "Filter",
     "InputError",
     "KscaleError",
+    "NodeView",
     "OptionError",
     "Options",
     "Plan",
+    "PodView",
     "Schedule",
+    "Score",
     "Verdict",
+    "capacity",
     "explain",
     "plan",
     "schedule",
@@ -30,23 +37,30 @@ if _TYPE_CHECKING:
     from kscale.cluster import Cluster
     from kscale.errors import EngineError, InputError, KscaleError, OptionError
     from kscale.options import Options
-    from kscale.planning import explain, plan, schedule
-    from kscale.results import Plan, Schedule, Verdict
+    from kscale.planning import plan
+    from kscale.results import Capacity, NodeView, Plan, PodView, Schedule, Verdict
+    from kscale.scheduling import Filter, Score, capacity, explain, schedule
 else:
     # Imported on first use, so that `kscale --help` does not wait for pydantic.
     _HOMES = {
+        "Capacity": "results",
         "Cluster": "cluster",
         "EngineError": "errors",
+        "Filter": "scheduling",
         "InputError": "errors",
         "KscaleError": "errors",
+        "NodeView": "results",
         "OptionError": "errors",
         "Options": "options",
         "Plan": "results",
+        "PodView": "results",
         "Schedule": "results",
+        "Score": "scheduling",
         "Verdict": "results",
-        "explain": "planning",
+        "capacity": "scheduling",
+        "explain": "scheduling",
         "plan": "planning",
-        "schedule": "planning",
+        "schedule": "scheduling",
     }
 
     def __getattr__(name: str) -> object:

@@ -5,21 +5,24 @@ import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from time import perf_counter
-from typing import Any
+from typing import Any, overload
 
 from kscale import _core
 from kscale.documents import Documents
 from kscale.engine import engine_errors
 from kscale.errors import InputError
-from kscale.objects import encode_events, encode_objects
-from kscale.results import Summary
+from kscale.objects import encode_additions, encode_events, encode_objects
+from kscale.results import NodeView, Summary
 
 Progress = Callable[[int, int], object]
 
 
 @dataclass(eq=False, repr=False)
 class Cluster:
-    """Nodes, pods and all that bears on them. Make one with `load` or `from_objects`."""
+    """Nodes, pods and all that bears on them. Make one with `load` or `from_objects`.
+
+    A method that changes it does all that it is asked, or raises InputError and does nothing.
+    """
 
     _engine: _core.Cluster
     _sources: tuple[str, ...]
@@ -47,14 +50,53 @@ class Cluster:
 
     def fork(self) -> "Cluster":
         """An independent copy. It shares storage with this cluster, so it is cheap at any size."""
+        # Read first: once the two have parted, equal versions no longer mean equal documents.
+        documents = self._last_documents
         with engine_errors():
-            return replace(self, _engine=self._engine.fork())
+            return replace(self, _engine=self._engine.fork(), _last_documents=documents)
 
     def apply(self, events: Iterable[Mapping[str, Any]]) -> None:
         """Apply watch events, such as `{"type": "DELETED", "object": node}`, in place: all of them, or none."""
         encoded = encode_events(events, "events")
         with engine_errors():
             self._engine.apply(encoded)
+
+    def add(self, objects: Any) -> None:
+        """Add one object or several, of any kind that `from_objects` takes. Each replaces one of the same name."""
+        encoded = encode_additions(objects, "objects")
+        with engine_errors():
+            self._engine.apply(encoded)
+
+    def remove_pods(self, names: str | Iterable[str]) -> None:
+        """Remove the pods `namespace/name`. Nothing replaces them."""
+        self._edit([{"remove_pod": name} for name in _distinct(names)])
+
+    def remove_nodes(self, names: str | Iterable[str]) -> None:
+        """Remove nodes. Their pods that a controller would recreate become pending, and the others go with them."""
+        self._edit([{"remove_node": name} for name in _distinct(names)])
+
+    def cordon(self, names: str | Iterable[str]) -> None:
+        """Mark nodes unschedulable. Their pods stay."""
+        self._edit([{"cordon": name} for name in _distinct(names)])
+
+    def uncordon(self, names: str | Iterable[str]) -> None:
+        """Mark nodes schedulable."""
+        self._edit([{"uncordon": name} for name in _distinct(names)])
+
+    @overload
+    def bind(self, pod: str, node: str, /) -> None: ...
+    @overload
+    def bind(self, placements: Mapping[str, str], /) -> None: ...
+    def bind(self, pods: str | Mapping[str, str], node: str | None = None, /) -> None:
+        """Put a pending pod on a node, or each pod of a mapping on its own. As in the API, no filter is asked."""
+        placements: Iterable[tuple[object, object]]
+        placements = pods.items() if isinstance(pods, Mapping) and node is None else [(pods, node)]
+        self._edit([{"bind": {"pod": _name(pod), "node": _name(place)}} for pod, place in placements])
+
+    def nodes(self) -> tuple[NodeView, ...]:
+        """Every node as it is now, in order of name."""
+        with engine_errors():
+            return tuple(map(NodeView._from_json, json.loads(self._engine.node_views())))
 
     @property
     def summary(self) -> Summary:
@@ -84,6 +126,10 @@ class Cluster:
         names = tuple(source if isinstance(source, str) else source[0] for source in sources)
         return cls(engine, names, perf_counter() - started)
 
+    def _edit(self, edits: Sequence[Mapping[str, object]]) -> None:
+        with engine_errors():
+            self._engine.edit(json.dumps(edits, ensure_ascii=False))
+
     def _documents(self) -> Documents:
         """The same object for as long as no document changes."""
         version = self._engine.documents_version()
@@ -91,3 +137,15 @@ class Cluster:
         if documents is None or documents.version != version:
             self._last_documents = documents = Documents(version, self._engine.documents())
         return documents
+
+
+def _distinct(names: object) -> Iterable[str]:
+    if isinstance(names, Iterable) and not isinstance(names, str | bytes | Mapping):
+        return dict.fromkeys(map(_name, names))
+    return [_name(names)]
+
+
+def _name(name: object) -> str:
+    if not isinstance(name, str):
+        raise InputError(f"expected the name of a node or the namespace/name of a pod, not a {type(name).__name__}")
+    return name

@@ -67,7 +67,9 @@ class Document:
         except ValidationError as error:
             path, problem = first_problem(error)
         field = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in path).removeprefix(".")
-        message = f"{self.kind} {self.namespace or 'default'}/{self.name}: {field}: {problem}"
+        # A KubeSchedulerConfiguration has no name.
+        subject = f"{self.kind} {self.namespace or 'default'}/{self.name}" if self.name else self.kind
+        message = ": ".join(filter(None, [subject, field, problem]))
         if self.origin != EVENT_ORIGIN:
             raise InputError(f"{self.origin}: {message}")
         warnings.append(f"{message}; the object is ignored.")

@@ -22,6 +22,12 @@ def encode_object(item: object, origin: str) -> bytes:
     return _encode(_as_object(item, origin), origin)
 
 
+def encode_additions(objects: object, origin: str) -> bytes:
+    """The watch events that add `objects`."""
+    items = (_as_object(item, f"{origin}[{index}]") for index, item in enumerate(_each(objects)))
+    return _encode([{"type": "ADDED", "object": item} for item in items], origin)
+
+
 def encode_events(events: object, origin: str) -> bytes:
     encoded = []
     for index, event in enumerate(_each(events)):

@@ -1,6 +1,6 @@
-"""What a plan depends on besides the cluster."""
+"""What an answer depends on besides the cluster."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from datetime import UTC, datetime, timedelta
 from difflib import get_close_matches
 from pathlib import Path
@@ -10,7 +10,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 from pydantic import ModelWrapValidatorHandler as Handler
 
 from kscale.errors import OptionError
-from kscale.syntax import MAX_COUNT, parse_auto_discovery, parse_duration
+from kscale.syntax import MAX_COUNT, parse_auto_discovery, parse_duration, parse_profile
 from kscale.validation import first_problem
 
 Expander = Literal["least-waste", "most-pods", "least-nodes", "priority", "price", "random"]
@@ -83,13 +83,19 @@ Time = Annotated[datetime, _if_text(_parse_time), AfterValidator(lambda time: ti
 Range = Annotated[tuple[Count, Count], _fields("MIN:MAX"), _IN_ORDER]
 GpuRange = Annotated[tuple[str, Count, Count], _fields("TYPE:MIN:MAX"), _IN_ORDER]
 PoolRange = Annotated[tuple[Count, Count, str], _fields("MIN:MAX:NAME"), _IN_ORDER]
+File = Annotated[Path, _if_text(_check_path)]
+Assignments = Annotated[
+    tuple[Annotated[tuple[str, str], _if_text(parse_profile)], ...],
+    _ONE_OR_MORE,
+    BeforeValidator(lambda value: list(value.items()) if isinstance(value, Mapping) else value),
+]
 Expanders = Annotated[
     tuple[Expander, ...], _if_text(lambda text: text.split(",") if text else []), AfterValidator(_check_chain)
 ]
 
 
 class Options(BaseModel):
-    """Cluster Autoscaler's flags in snake case, and `catalog`, `now` and `seed`.
+    """Cluster Autoscaler's flags in snake case, and `catalog`, `now`, `seed`, `profile` and `ranked`.
 
     A value may be given in its flag's notation (`cores_total="0:640"`) or as Python (`cores_total=(0, 640)`).
     Raises OptionError.
@@ -97,9 +103,13 @@ class Options(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    catalog: Annotated[Path, _if_text(_check_path)] | None = None
+    catalog: File | None = None
     now: Time | None = None
     seed: Annotated[int, Field(ge=0, lt=2**64)] = 0
+
+    scheduler_config_file: File | None = None
+    profile: Assignments = ()
+    ranked: bool = False
 
     nodes: Annotated[tuple[PoolRange, ...], _ONE_OR_MORE] = ()
     node_group_auto_discovery: Annotated[

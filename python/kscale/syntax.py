@@ -11,6 +11,7 @@ _DURATION = re.compile(rf"\+?(?:0|(?:{_DURATION_PART.pattern})+)")
 _MAX_DURATION_SECONDS = 2**63 / 1e9
 
 MAX_COUNT = 2**31 - 1
+DEFAULT_SCHEDULER = "default-scheduler"
 
 
 def parse_duration(text: str) -> timedelta:
@@ -61,3 +62,11 @@ def parse_auto_discovery(text: str) -> dict[str, str]:
     if provider != "clusterapi" or not colon or any(len(pair) != 2 or not pair[0] for pair in pairs):
         raise ValueError(f"{text!r} is not of the form clusterapi:KEY=VALUE,KEY=VALUE")
     return {pair[0]: pair[1] for pair in pairs}
+
+
+def parse_profile(text: str) -> tuple[str, str]:
+    """The scheduler and the profile of `volcano=spread`. A profile alone is for the default scheduler."""
+    scheduler, equals, profile = text.rpartition("=")
+    if not profile or (equals and not scheduler) or "=" in scheduler:
+        raise ValueError(f"{text!r} is not of the form PROFILE or SCHEDULER=PROFILE")
+    return scheduler or DEFAULT_SCHEDULER, profile

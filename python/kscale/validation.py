@@ -15,6 +15,10 @@ def first_problem(error: ValidationError) -> tuple[tuple[int | str, ...], str]:
         return first["loc"], str(first["ctx"]["error"])
     if first["type"] == "missing":
         return first["loc"], "is missing"
+    if first["type"] == "extra_forbidden":
+        return first["loc"], "no such field"
+    if first["type"] == "tuple_type":
+        return first["loc"], f"{_brief.repr(first['input'])} should be a list"
     # pydantic's wording for a nested model names the private class.
     expected = "should be a mapping" if first["type"] == "model_type" else first["msg"].removeprefix("Input ")
     return first["loc"], f"{_brief.repr(first['input'])} {expected}"

@@ -1,5 +1,5 @@
-"""The questions that can be put to a cluster."""
+"""The question that the autoscaler answers."""
 
-from kscale.planning.questions import explain, plan, schedule
+from kscale.planning.questions import plan
 
-__all__ = ["explain", "plan", "schedule"]
+__all__ = ["plan"]

@@ -1,19 +1,16 @@
-"""`plan` and `explain`: configuration goes to the engine as data, and its answer comes back typed."""
+"""`plan`: configuration goes to the engine as data, and its answer comes back typed."""
 
-import json
 from time import perf_counter
-from typing import Any
 
 from kscale.catalog import read_catalog
 from kscale.cluster import Cluster
 from kscale.engine import engine_errors
 from kscale.errors import InputError
 from kscale.groups import Discovery, discover
-from kscale.objects import encode_object
 from kscale.options import Options
 from kscale.planning.settings import encode_settings
 from kscale.profiles import find_profiles
-from kscale.results import Plan, Schedule, Verdict
+from kscale.results import Plan
 from kscale.results.sections import Timings
 
 
@@ -31,26 +28,6 @@ def plan(cluster: Cluster, options: Options | None = None) -> Plan:
     warnings = cluster.warnings + discovery.warnings + profiles.warnings
     timings = Timings(load_seconds=cluster._load_seconds, decide_seconds=perf_counter() - started)
     return Plan(decided, warnings, discovery.assumed_bounds, timings)
-
-
-def schedule(cluster: Cluster, options: Options | None = None) -> Schedule:
-    """Where every pending pod goes on the nodes that exist, and whom it preempts."""
-    started = perf_counter()
-    options = options or Options()
-    with engine_errors():
-        profiles = find_profiles(cluster, options)
-        decided = cluster._engine.schedule(profiles.encoded, None, options.seed)
-    timings = Timings(load_seconds=cluster._load_seconds, decide_seconds=perf_counter() - started)
-    return Schedule(decided, cluster.warnings + profiles.warnings, timings)
-
-
-def explain(cluster: Cluster, pod: str | Any, options: Options | None = None) -> Verdict:
-    """Where a pod fits, and why not elsewhere. `pod` is `"namespace/name"`, or any Pod, even a new one."""
-    subject = pod if isinstance(pod, str) else encode_object(pod, "pod")
-    with engine_errors():
-        options = options or Options()
-        profiles = find_profiles(cluster, options)
-        return Verdict._from_json(json.loads(cluster._engine.explain(subject, profiles.encoded, None, options.seed)))
 
 
 def _require_nodes_or_groups(cluster: Cluster, discovery: Discovery) -> None:

@@ -8,14 +8,16 @@ from kscale.documents import Schema
 from kscale.profiles.arguments import ARGUMENTS, Arguments
 from kscale.profiles.fields import LabelKey, Percentage, Positive, Section, check_distinct
 from kscale.profiles.plugin_sets import Plugins
+from kscale.profiles.plugins import check_known
+from kscale.syntax import DEFAULT_SCHEDULER
 
-DEFAULT_SCHEDULER = "default-scheduler"
+KIND = "KubeSchedulerConfiguration"
 # The engine's `Profile`, but for its name and mode.
 EngineProfile = dict[str, Any]
 
 
 class PluginConfig(Section):
-    name: str
+    name: Annotated[str, AfterValidator(check_known)]
     args: Any = None
 
     @field_validator("args")
@@ -59,8 +61,14 @@ class ManagedResource(Section):
 
 
 class Extender(Schema):
-    url_prefix: str = ""
+    filter_verb: str = ""
+    prioritize_verb: str = ""
+    preempt_verb: str = ""
+    bind_verb: str = ""
     managed_resources: tuple[ManagedResource, ...] = ()
+
+    def verbs(self) -> list[str]:
+        return [verb for verb in (self.filter_verb, self.prioritize_verb, self.preempt_verb, self.bind_verb) if verb]
 
 
 class Configuration(Section):

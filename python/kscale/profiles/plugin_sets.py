@@ -3,10 +3,17 @@
 from typing import Annotated, Self
 
 from pydantic import AfterValidator, ValidationInfo, field_validator, model_validator
-from pydantic.alias_generators import to_camel, to_snake
+from pydantic.alias_generators import to_camel
 
 from kscale.profiles.fields import Integer, Section, check_distinct
-from kscale.profiles.plugins import DEFAULT_PLUGINS, DEFAULT_WEIGHTS, EXTENSION_POINTS, PREPARED_BY, check_known
+from kscale.profiles.plugins import (
+    DEFAULT_PLUGINS,
+    DEFAULT_WEIGHTS,
+    EXTENSION_POINTS,
+    PREPARED_BY,
+    check_known,
+    is_later,
+)
 
 ALL = "*"
 
@@ -43,11 +50,19 @@ class Plugins(Section):
     pre_bind: PluginSet = PluginSet()
     bind: PluginSet = PluginSet()
     post_bind: PluginSet = PluginSet()
+    # Of later releases.
+    placement_generate: PluginSet = PluginSet()
+    placement_feasible: PluginSet = PluginSet()
+    placement_score: PluginSet = PluginSet()
+    pod_group_post_filter: PluginSet = PluginSet()
+
+    def by_point(self) -> dict[str, PluginSet]:
+        return {to_camel(field): plugins for field, plugins in self}
 
     def at(self, point: str) -> list[str]:
         """Those that the point lists and multiPoint would also give it, then multiPoint's others, then its own."""
-        own: PluginSet = getattr(self, to_snake(point))
-        listed = [plugin.name for plugin in own.enabled if plugin.name in EXTENSION_POINTS]
+        own = self.by_point()[point]
+        listed = [plugin.name for plugin in own.enabled if not is_later(plugin.name, point)]
         shared = [name for name in self._shared() if point in EXTENSION_POINTS.get(name, ()) and not own.disables(name)]
         return list(dict.fromkeys([name for name in listed if name in shared] + shared + listed))
 
@@ -67,8 +82,8 @@ class Plugins(Section):
         point = to_camel(field.field_name or "")
         check_distinct(plugin.name for plugin in plugins.enabled)
         for plugin in plugins.enabled:
-            if point != "multiPoint" and point not in EXTENSION_POINTS.get(plugin.name, [point]):
-                raise ValueError(f"{plugin.name} is not a {point} plugin")
+            if not (point == "multiPoint" or is_later(plugin.name, point) or point in EXTENSION_POINTS[plugin.name]):
+                raise ValueError(f"{plugin.name} is not a plugin for {point}")
         return plugins
 
     @model_validator(mode="after")

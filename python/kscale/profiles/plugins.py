@@ -34,20 +34,37 @@ DEFAULT_WEIGHTS = {"TaintToleration": 3, "NodeAffinity": 2, "PodTopologySpread":
 # NodeRemoval is kscale's own.
 EXTENSION_POINTS = DEFAULT_PLUGINS | {"NodeRemoval": frozenset({"score"})}
 
-# These read what their own earlier step left, and fail the pod if it did not run.
+_TOPOLOGICAL = {"PodTopologySpread", "InterPodAffinity"}
+# At each of two points: the earlier point, and the plugins that fail a pod unless they ran there too.
 PREPARED_BY = {
-    "filter": ("preFilter", {"NodePorts", "NodeResourcesFit", "VolumeRestrictions", "VolumeBinding"}),
-    "score": ("preScore", {"TaintToleration"}),
+    "filter": ("preFilter", _TOPOLOGICAL | {"NodePorts", "NodeResourcesFit", "VolumeRestrictions", "VolumeBinding"}),
+    "score": ("preScore", _TOPOLOGICAL | {"TaintToleration"}),
 }
-for _, _plugins in PREPARED_BY.values():
-    _plugins |= {"PodTopologySpread", "InterPodAffinity"}
 
-LATER_PLUGINS = frozenset({"GangScheduling", "NodeDeclaredFeatures", "PodGroupPodsCount", "TopologyPlacementGenerator"})
+_LATER_PLUGINS = frozenset(
+    {
+        "DeferredPodScheduling",
+        "GangScheduling",
+        "NodeDeclaredFeatures",
+        "PodGroupPodsCount",
+        "TopologyPlacementGenerator",
+    }
+)
+_LATER_POINTS = frozenset({"placementGenerate", "placementFeasible", "placementScore", "podGroupPostFilter"})
 REMOVED_PLUGINS = frozenset({"AzureDiskLimits", "CinderLimits", "EBSLimits", "GCEPDLimits", "SelectorSpread"})
 
 
+def is_known(name: str) -> bool:
+    return name in EXTENSION_POINTS or name in _LATER_PLUGINS
+
+
+def is_later(name: str, point: str) -> bool:
+    """Whether it takes a later release to run this plugin at this point."""
+    return name in _LATER_PLUGINS or point in _LATER_POINTS or (name, point) == ("DynamicResources", "score")
+
+
 def check_known(name: str) -> str:
-    if name in EXTENSION_POINTS or name in LATER_PLUGINS:
+    if is_known(name):
         return name
     if name in REMOVED_PLUGINS:
         raise ValueError(f"the plugin {name} was removed before Kubernetes {RELEASE}")

@@ -82,3 +82,15 @@ class NodeOutcome(Record):
     allocatable: Mapping[str, str]
     requested: Mapping[str, str]
     pods: tuple[ResidentPod, ...] = field(metadata={"record": ResidentPod})
+
+
+@dataclass(frozen=True)
+class Capacity(Record):
+    """How many more copies of a pod fit on the nodes that exist, without evicting any pod."""
+
+    count: int
+    nodes: Mapping[str, int]
+    """The copies on each node that takes any."""
+    message: str | None
+    """Why one more does not fit. None if counting stopped at the limit."""
+    warnings: tuple[str, ...]
