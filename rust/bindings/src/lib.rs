@@ -8,6 +8,10 @@ use kscale_core::model::Quantity;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
+/// Faster than the system's for small objects freed on other threads, and it asks for huge pages.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 #[pyfunction]
 fn parse_quantity(text: &str) -> PyResult<i128> {
     text.parse().map(Quantity::exact_millis).map_err(|why| PyValueError::new_err(format!("{text:?} {why}")))

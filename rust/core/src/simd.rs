@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use pulp::Arch;
+use pulp::{Arch, Simd, WithSimd};
 
 /// The best that this CPU has, or none with `KSCALE_SIMD=off`.
 pub fn arch() -> Arch {
@@ -21,11 +21,30 @@ pub fn name() -> &'static str {
     }
 }
 
+/// pulp's own way to run a closure goes through a shim that is not always inlined, and then nothing is vectorised.
+pub struct Inlined<F>(F);
+
+impl<T, F: FnMut() -> T> Inlined<F> {
+    #[inline(always)]
+    pub fn run(body: F) -> T {
+        arch().dispatch(Self(body))
+    }
+}
+
+impl<T, F: FnMut() -> T> WithSimd for Inlined<F> {
+    type Output = T;
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(mut self, _: S) -> T {
+        (self.0)()
+    }
+}
+
 /// Runs the expression in a function that is compiled for [`arch`], where its loops become vector code.
 /// Whatever it calls in its loops must be `#[inline(always)]`.
 macro_rules! vectorized {
     ($body:expr) => {
-        $crate::simd::arch().dispatch(
+        $crate::simd::Inlined::run(
             #[inline(always)]
             || $body,
         )

@@ -36,18 +36,20 @@ impl<'t, 'a> Query<'t, 'a> {
             return None;
         }
         let by_node: SmallVec<[&Check; 4]> = self.checks.iter().filter(|check| !check.is_blockwise()).collect();
+        let blocks = start / BLOCK..among.words().len().min(self.trial.row_count().div_ceil(BLOCK));
         vectorized!({
-            for (block, word) in among.words().iter().enumerate().skip(start / BLOCK) {
-                if *word == 0 || !self.needs.may_fit(block) {
-                    continue;
-                }
-                let mut word = if block == start / BLOCK { *word & u64::MAX << (start % BLOCK) } else { *word };
-                for check in &self.checks {
-                    word &= self.coarse(check, block);
-                }
-                for row in rows_in(block, self.needs.fitting(block, word)) {
-                    if by_node.iter().all(|check| self.passes(check, row, Change::default())) {
-                        return Some(row);
+            for stretch in blocks.start / BLOCK..blocks.end.div_ceil(BLOCK) {
+                for block in rows_in(stretch, self.needs.promising_blocks(stretch)).filter(|it| blocks.contains(it)) {
+                    let mut word = among.word(block) & u64::MAX << start.saturating_sub(block * BLOCK);
+                    for check in self.checks.iter() {
+                        if word != 0 {
+                            word &= self.coarse(check, block);
+                        }
+                    }
+                    for row in rows_in(block, self.needs.fitting(block, word)) {
+                        if by_node.iter().all(|check| self.passes(check, row, Change::default())) {
+                            return Some(row);
+                        }
                     }
                 }
             }
@@ -119,6 +121,11 @@ impl<'t, 'a> Query<'t, 'a> {
         diagnosis
     }
 
+    /// Whether only the lack of room could stop a node that takes one such pod from taking another.
+    pub fn needs_only_room(&self) -> bool {
+        self.checks.iter().all(Check::is_blockwise) && self.pod.volumes.is_empty()
+    }
+
     /// Whether placing more pods like this one could open a node to it that is closed now.
     pub fn depends_on_topology(&self) -> bool {
         self.checks.iter().any(|check| matches!(check, Check::Domain(test) if test.can_open_up()))
@@ -140,7 +147,7 @@ impl<'t, 'a> Query<'t, 'a> {
         match check {
             Check::Resources(_) => vectorized!(rows.narrow(
                 #[inline(always)]
-                |block, word| if self.needs.may_fit(block) { self.needs.fitting(block, word) } else { 0 }
+                |block, word| self.needs.fitting(block, word)
             )),
             Check::Domain(test) => test.narrow(self.trial, rows),
             _ if check.is_blockwise() => rows.narrow(|block, _| self.coarse(check, block)),

@@ -12,11 +12,12 @@ pub struct Needs<'t> {
     amounts: SmallVec<[(&'t RoomColumn, i64); 4]>,
     /// Resources that no node has.
     unknown: Vec<&'t Text>,
+    joint: Option<(&'t RoomColumn, i64)>,
 }
 
 impl<'t> Needs<'t> {
     pub fn new(room: &'t Room, pod: &'t Pod, profile: &Profile) -> Self {
-        let mut needs = Self::default();
+        let mut needs = Self { joint: room.joint_need(&pod.demand.requests), ..Self::default() };
         for need in room.needs(&pod.demand.requests) {
             match need {
                 (Ok(column), amount) if !profile.ignores(&column.name) => needs.amounts.push((column, amount)),
@@ -27,14 +28,22 @@ impl<'t> Needs<'t> {
         needs
     }
 
+    /// Of the blocks from `BLOCK * stretch` on, those that may have a row with room.
     #[inline(always)]
-    pub fn may_fit(&self, block: usize) -> bool {
-        self.amounts.iter().all(|(column, amount)| column.may_hold(block, *amount)) && self.unknown.is_empty()
+    pub fn promising_blocks(&self, stretch: usize) -> u64 {
+        let mut blocks = if self.unknown.is_empty() { u64::MAX } else { 0 };
+        for (column, amount) in self.joint.iter().chain(&self.amounts) {
+            if blocks != 0 {
+                blocks &= column.blocks_holding(stretch, *amount);
+            }
+        }
+        blocks
     }
 
-    /// Those of the rows in `word` that have room, in a block that [`Self::may_fit`].
+    /// Those of the rows in `word` that have room.
     #[inline(always)]
-    pub fn fitting(&self, block: usize, mut word: u64) -> u64 {
+    pub fn fitting(&self, block: usize, word: u64) -> u64 {
+        let mut word = if self.unknown.is_empty() { word } else { 0 };
         for (column, amount) in &self.amounts {
             if word != 0 {
                 word &= column.holding(block, *amount);

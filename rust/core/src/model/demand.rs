@@ -41,7 +41,8 @@ pub type CpuAndMemory = [i64; 2];
 pub struct Demand {
     /// Includes the one pod slot.
     pub requests: Resources,
-    /// How scoring sees the pod while it is being placed: absent requests get assumed values.
+    /// How scoring sees the pod while it is being placed: absent requests get assumed values, and pod-level
+    /// requests are not read.
     pub scored_incoming: CpuAndMemory,
     /// How scoring sees it once on a node. The two differ only for pods with pod-level requests.
     pub scored_resident: CpuAndMemory,
@@ -63,7 +64,9 @@ impl PodRequests {
 
         let has_pod_level = self.pod_level.iter().any(|(name, _)| allowed_at_pod_level(name));
         let amounts = |[cpu, memory]: [Quantity; 2]| [cpu.millis(), memory.units()];
-        let incoming = ASSUMED.map(|(name, assumed)| self.total(name, Some(assumed)));
+        let incoming = ASSUMED.map(|(name, assumed)| {
+            self.peak_of_containers(name, Some(assumed)) + amount_of(&self.overhead, name).unwrap_or_default()
+        });
         let resident = ASSUMED.map(|(name, assumed)| {
             let is_stated = has_pod_level && amount_of(&totals, name).is_some();
             self.total(name, (!is_stated).then_some(assumed))

@@ -1,6 +1,6 @@
 //! The trial that a plan starts from: its nodes, in the order that pods should try them, and the pods that wait.
 
-use crate::model::{Map, Node, Pod, Profiles, Text};
+use crate::model::{Map, Node, Pod, Profiles, Taint, Text};
 use crate::scale_down::Examination;
 use crate::store::Store;
 use crate::supply::{Inventory, NodeState, Offer, Standing, nominal_size};
@@ -43,10 +43,11 @@ impl<'a> Seating<'a> {
         let rank = |at: usize| {
             let (standing, Examination { utilization, verdict }) = (&inventory.nodes[at], &examinations[at]);
             let (tier, key) = match verdict {
-                _ if standing.state == NodeState::Starting => (3, 0.0),
-                Err(_) => (0, utilization.highest().1),
-                Ok(_) if standing.state != NodeState::Ready || standing.node.is_cordoned => (2, 0.0),
-                Ok(candidate) => (1, burden(standing, &candidate.movers, candidate.strain())),
+                _ if standing.state == NodeState::Starting => (4, 0.0),
+                // Apart, their free room does not make every block look promising.
+                Err(_) => (u8::from(standing.node.taints.iter().any(Taint::is_hard)), utilization.highest().1),
+                Ok(_) if standing.state != NodeState::Ready || standing.node.is_cordoned => (3, 0.0),
+                Ok(candidate) => (2, burden(standing, &candidate.movers, candidate.strain())),
             };
             // Keys are not negative, so their bits sort as they do.
             (tier, std::cmp::Reverse(key.to_bits()), at)

@@ -73,18 +73,14 @@ fn derive_status(store: &Store, budget: &Budget) -> BudgetStatus {
 
 /// What a plan's removals have taken from each budget.
 #[derive(Default)]
-pub struct Ledger<'a>(Map<(&'a str, &'a str), i32>);
+pub struct Ledger(Map<*const Budget, i32>);
 
-impl<'a> Ledger<'a> {
-    pub fn left(&self, charge: &Charge<'a>) -> i32 {
-        charge.allowed - self.0.get(&key(charge)).copied().unwrap_or(0)
+impl Ledger {
+    pub fn left(&self, charge: &Charge) -> i32 {
+        charge.allowed - self.0.get(&std::ptr::from_ref(charge.budget)).copied().unwrap_or(0)
     }
 
-    pub fn book(&mut self, charge: &Charge<'a>) {
-        *self.0.entry(key(charge)).or_default() += charge.disruptions;
+    pub fn book(&mut self, charge: &Charge) {
+        *self.0.entry(charge.budget).or_default() += charge.disruptions;
     }
-}
-
-fn key<'a>(charge: &Charge<'a>) -> (&'a str, &'a str) {
-    (&charge.budget.namespace, &charge.budget.name)
 }

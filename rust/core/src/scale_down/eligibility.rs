@@ -3,6 +3,7 @@
 use super::budgets::Charge;
 use super::{Blocker, Fate, Kept, PodJudge, Utilization};
 use crate::model::well_known::SCALE_DOWN_DISABLED;
+use crate::store::PodId;
 use crate::supply::{GroupId, Inventory, NodeState, Quota, Standing, nominal_size};
 use crate::trial::PodRef;
 
@@ -50,39 +51,40 @@ impl<'a> PodJudge<'a> {
 
     fn check_pods(&self, standing: &Standing, group: GroupId) -> Result<Candidate<'a>, Kept> {
         let ids = &self.store.node_slot(standing.id).pods;
-        let mut pods: Vec<PodRef> = ids.iter().map(|id| PodRef::stored(self.store, *id)).collect();
-        pods.sort_unstable_by_key(|pod| pod.pod.sort_key());
-        let mut candidate = Candidate { group, movers: Vec::with_capacity(pods.len()), charges: Vec::new() };
-        // A pod that will finish by itself is the reason only where no other pod is.
-        let mut awaited = None;
-        for (pod, id) in pods.into_iter().filter_map(|pod| Some((pod, pod.id?))) {
+        let mut candidate = Candidate { group, movers: Vec::with_capacity(ids.len()), charges: Vec::new() };
+        let mut blockers = Vec::new();
+        for id in ids.iter().copied() {
             match self.fate_of(id) {
-                Fate::Blocks(Blocker::OnCompletion) => awaited = awaited.or(Some(id)),
-                Fate::Blocks(blocker) => return Err(Kept::Blocked(id, blocker)),
-                Fate::Ignored(charge) => candidate.add(charge),
+                Fate::Blocks(blocker) => blockers.push((id, blocker)),
+                Fate::Ignored(charge) => candidate.charges.extend(charge),
                 Fate::Moves(charge) => {
-                    candidate.movers.push(pod);
-                    candidate.add(charge);
+                    candidate.movers.push(PodRef::stored(self.store, id));
+                    candidate.charges.extend(charge);
                 }
             }
         }
-        if let Some(pod) = awaited {
-            return Err(Kept::Blocked(pod, Blocker::OnCompletion));
+        // A pod that will finish by itself is the reason only where no other pod is.
+        let name = |id: PodId| self.store.pod(id).sort_key();
+        let first =
+            blockers.into_iter().min_by_key(|(id, blocker)| (matches!(blocker, Blocker::OnCompletion), name(*id)));
+        if let Some((id, blocker)) = first {
+            return Err(Kept::Blocked(id, blocker));
         }
-        candidate.movers.sort_by_cached_key(|pod| std::cmp::Reverse(nominal_size(&pod.demand.requests).to_bits()));
+        let size = |pod: &PodRef| nominal_size(&pod.demand.requests);
+        candidate
+            .movers
+            .sort_unstable_by(|a, b| size(b).total_cmp(&size(a)).then_with(|| a.sort_key().cmp(&b.sort_key())));
+        candidate.charges.sort_unstable_by_key(|charge| (&charge.budget.name, name(charge.pod)));
+        candidate.charges.dedup_by(|later, first| {
+            let is_same = std::ptr::eq(later.budget, first.budget);
+            first.disruptions += if is_same { later.disruptions } else { 0 };
+            is_same
+        });
         Ok(candidate)
     }
 }
 
-impl<'a> Candidate<'a> {
-    fn add(&mut self, charge: Option<Charge<'a>>) {
-        let Some(charge) = charge else { return };
-        match self.charges.iter_mut().find(|known| std::ptr::eq(known.budget, charge.budget)) {
-            Some(known) => known.disruptions += charge.disruptions,
-            None => self.charges.push(charge),
-        }
-    }
-
+impl Candidate<'_> {
     /// How much of the budgets its removal would take: a whole one counts 1.
     pub fn strain(&self) -> f64 {
         self.charges.iter().map(|charge| f64::from(charge.disruptions) / f64::from(charge.allowed.max(1))).sum()

@@ -9,7 +9,7 @@ use crate::trial::Row;
 pub struct Remover<'r, 'd, 'a> {
     drains: &'r mut Drains<'d, 'a>,
     quotas: &'r mut Quotas,
-    ledger: Ledger<'a>,
+    ledger: Ledger,
     local_volumes: LocalVolumes<'a>,
 }
 

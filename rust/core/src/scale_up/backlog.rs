@@ -16,7 +16,7 @@ pub struct Class<'a> {
     /// The offers whose shape suits it. Whether its topology rules do changes as pods are placed.
     pub offers: NodeSet,
     pub amounts: Amounts,
-    /// What one pod costs on the offer that suits it best, if that machine could be divided.
+    /// What one pod costs on the offer that suits it best, when nodes are filled with its like.
     pub value: f32,
     /// The sum of its shares of that machine's CPU, memory and devices.
     pub size: f32,
@@ -24,6 +24,14 @@ pub struct Class<'a> {
     pub per_node: Option<u32>,
     /// Over how many zones, racks or the like its pods must be spread.
     pub spread_over: u32,
+}
+
+impl Class<'_> {
+    /// Lowest first: the highest priority, the fewest offers, then the most valuable and the largest.
+    pub fn urgency(&self) -> (Reverse<i32>, usize, Reverse<[u32; 2]>) {
+        // Floats that are not negative sort as their bits do.
+        (Reverse(self.sample.priority()), self.offers.count(), Reverse([self.value, self.size].map(f32::to_bits)))
+    }
 }
 
 pub struct Backlog<'a> {
@@ -47,7 +55,7 @@ impl<'a> Backlog<'a> {
                     .filter(|at| shop.is_on_sale(*at) && holds(trial, shop, *at, sample))
                     .collect();
                 let amounts = axes.measure(&sample.demand.requests);
-                let cost_on = |at: usize| amounts.largest_share_of(&rooms[at]) * shop.offers[at].cost as f32;
+                let cost_on = |at: usize| amounts.share_among_its_like(&rooms[at]) * shop.offers[at].cost as f32;
                 let best = offers.iter().map(|at| (cost_on(at), at)).min_by(|a, b| a.0.total_cmp(&b.0));
                 Class {
                     sample,
@@ -63,10 +71,8 @@ impl<'a> Backlog<'a> {
             .collect();
         classes.sort_by_cached_key(|class| {
             let is_free = class.per_node.is_none() && !class.sample.pod_rules.requires_topology();
-            // Sizes are not negative, so their bits sort as they do.
-            let order =
-                (Reverse(class.sample.priority()), class.offers.count(), is_free, Reverse(class.size.to_bits()));
-            (order, class.sample.sort_key())
+            let (priority, choices, worth) = class.urgency();
+            (priority, choices, is_free, worth, class.sample.sort_key())
         });
         Self { classes, rooms }
     }

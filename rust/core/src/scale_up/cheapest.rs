@@ -1,8 +1,8 @@
 //! Buying the cheapest mix, a node at a time.
 //!
 //! The hardest class that still waits gets a node: each machine that suits it is filled on paper, with that class and
-//! others, and the one that holds the most value for its price is bought. A pod's value is what it would cost on the
-//! machine that suits it best, so mixing pods of different shapes can beat every single-class packing.
+//! others, and the one that holds the most value for its price is bought. A pod's value is what it would cost among
+//! its like on the machine that suits it best, so mixing pods of different shapes can beat every single-class packing.
 
 use smallvec::SmallVec;
 
@@ -75,8 +75,7 @@ impl Packer<'_, '_> {
             self.partners.widen(&choice.offers, |partner| classes().all(|class| class.offers.contains(partner)));
         let row = self.buy_for(choice.pods[0].0, &offers)?;
         for (at, (class, count)) in choice.pods.iter().enumerate() {
-            let more = count - u32::from(at == 0);
-            (0..more).all(|_| self.try_place_next(*class, row));
+            self.place_on(*class, row, *count as usize - usize::from(at == 0));
         }
         Some(row)
     }

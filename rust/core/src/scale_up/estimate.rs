@@ -10,6 +10,9 @@ const AXES: usize = 8;
 const POD_COUNT_AXIS: usize = 3;
 const MIB: f32 = (1 << 20) as f32;
 
+/// Multiplying by a reciprocal can fall a bit short of an exact fit.
+const SLACK: f32 = 1.0 + 4.0 * f32::EPSILON;
+
 /// The most classes that one estimate considers.
 pub const WINDOW: usize = 32;
 
@@ -25,6 +28,11 @@ impl Amounts {
 
     pub fn largest_share_of(&self, room: &Self) -> f32 {
         self.shares_of(room).into_iter().fold(0.0, f32::max)
+    }
+
+    /// Its share of a node that holds as many of it as fit, and nothing else.
+    pub fn share_among_its_like(&self, room: &Self) -> f32 {
+        1.0 / (SLACK / self.largest_share_of(room)).floor().clamp(1.0, 1e6)
     }
 
     pub fn total_share_of(&self, room: &Self) -> f32 {
@@ -122,8 +130,8 @@ impl Window {
             fits[first] = fits[first].max(1.0);
             let mut next = Some(first);
             while let Some(lane) = next {
-                let fitting =
-                    if style == Style::Aligned { (fits[lane].floor() / 2.0).ceil() } else { fits[lane].floor() };
+                // A quarter of what fits leaves room to change course, at a few steps a node.
+                let fitting = (fits[lane].floor() / if style == Style::Aligned { 4.0 } else { 1.0 }).ceil();
                 let count = fitting.min(wanted[lane]);
                 (0..AXES).for_each(|axis| free.0[axis] -= count * self.amounts[lane].0[axis]);
                 wanted[lane] -= count;
@@ -142,8 +150,6 @@ impl Window {
     /// How many of each class would fit, were pods divisible.
     #[inline(always)]
     fn fits(&self, free: &Amounts, room: &Amounts) -> [f32; WINDOW] {
-        // Multiplying by a reciprocal can fall a bit short of an exact fit.
-        const SLACK: f32 = 1.0 + 4.0 * f32::EPSILON;
         let mut fits = [1e6f32; WINDOW];
         for axis in ones(self.axes.into()).map(|axis| axis as usize).filter(|axis| room.0[*axis] > 0.0) {
             let free = free.0[axis] * SLACK;

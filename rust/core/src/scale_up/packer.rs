@@ -155,7 +155,9 @@ impl<'p, 'a> Packer<'p, 'a> {
 
     /// Places what fits without a purchase. One pod's place can be what another's affinity was waiting for.
     pub(super) fn use_free_room(&mut self) {
-        let mut open: Vec<usize> = (0..self.backlog.classes.len()).collect();
+        let classes = &self.backlog.classes;
+        let mut open: Vec<usize> = (0..classes.len()).filter(|class| !classes[*class].waiting.is_empty()).collect();
+        open.sort_by_cached_key(|class| classes[*class].urgency());
         loop {
             let placed = self.placements.len();
             open.retain(|class| self.place_where_fitting(*class, &mut Cursor::default()));
@@ -183,13 +185,21 @@ impl<'p, 'a> Packer<'p, 'a> {
         self.placements.push(Placement { pod, row, class });
     }
 
-    pub(super) fn try_place_next(&mut self, class: usize, row: Row) -> bool {
-        let Some(pod) = self.backlog.classes[class].waiting.last().map(|next| next.pod) else { return false };
-        let fits = Query::new(self.trial, pod).admits(row);
-        if fits {
+    /// Places up to `count` pods of the class on the row, and returns how many.
+    pub(super) fn place_on(&mut self, class: usize, row: Row, count: usize) -> usize {
+        let (pod, mut is_proven) = (self.backlog.classes[class].sample, false);
+        let count = count.min(self.backlog.classes[class].waiting.len());
+        for placed in 0..count {
+            if !(is_proven && self.trial.room().holds(row, &pod.demand.requests)) {
+                let query = Query::new(self.trial, pod);
+                if !query.admits(row) {
+                    return placed;
+                }
+                is_proven = query.needs_only_room();
+            }
             self.place_next(class, row);
         }
-        fits
+        count
     }
 
     pub(super) fn buy(&mut self, offer: OfferId) -> Row {
@@ -208,7 +218,7 @@ impl<'p, 'a> Packer<'p, 'a> {
             if self.shop.limit_reached(offer).is_none() {
                 let before = self.mark();
                 let row = self.buy(offer);
-                if self.try_place_next(class, row) {
+                if self.place_on(class, row, 1) == 1 {
                     return Some(row);
                 }
                 self.rewind(before);

@@ -86,7 +86,7 @@ pub fn pod_view(store: &Store, pod: &Pod) -> Value {
 
 /// In order of name.
 pub fn node_views(store: &Store) -> Vec<Value> {
-    let slots = store.nodes_by_name().into_iter().map(|id| store.node_slot(id));
+    let slots = store.nodes_by_name().iter().copied().map(|id| store.node_slot(id));
     let views = slots.filter_map(|slot| {
         let node = slot.node.as_ref()?;
         Some(json!({

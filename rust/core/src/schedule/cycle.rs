@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::Custom;
+use super::custom::{Custom, CustomPlugin};
 use super::nominees::Nominees;
 use crate::filter::{self, Change, Diagnosis, Query, Reason, Reasons};
 use crate::model::{Pod, Profile, Profiles};
@@ -84,14 +84,22 @@ impl<'a> Scheduler<'a> {
             }
             observe(Opinion { plugin, weight, scored, sheet });
         };
-        for (plugin, weight) in &profile.scores {
-            let scored = scorer.score(*plugin, trial, (pod, profile), &field, sheet);
-            count(plugin, *weight, scored, sheet);
-        }
-        for plugin in &custom.scores {
-            let answer = custom.answer(plugin, class);
-            field.rows.iter().for_each(|row| sheet[row] = answer[row].into());
-            count(&plugin.name, plugin.weight, Scored::OnSheet, sheet);
+        // Where the order matters both lists are by descending weight, and are merged.
+        let (mut own, mut foreign) = (profile.scores.iter().peekable(), custom.scores.iter().peekable());
+        loop {
+            let is_ahead = |plugin: &&CustomPlugin| {
+                own.peek().is_none_or(|(_, weight)| profile.is_ranked && plugin.weight > *weight)
+            };
+            if let Some(plugin) = foreign.next_if(is_ahead) {
+                let answer = custom.answer(plugin, class);
+                field.rows.iter().for_each(|row| sheet[row] = answer[row].into());
+                count(&plugin.name, plugin.weight, Scored::OnSheet, sheet);
+            } else if let Some((plugin, weight)) = own.next() {
+                let scored = scorer.score(*plugin, trial, (pod, profile), &field, sheet);
+                count(plugin, *weight, scored, sheet);
+            } else {
+                break;
+            }
         }
         if profile.is_ranked { leaders.rows } else { total.best(&field) }
     }

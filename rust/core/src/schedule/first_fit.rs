@@ -15,6 +15,8 @@ pub struct Cursor {
     row: Row,
     reclaimable: usize,
     may_reopen: bool,
+    /// The row passed every check, and the next pod need only fit.
+    is_proven: bool,
 }
 
 impl Cursor {
@@ -25,6 +27,7 @@ impl Cursor {
 
     /// The row has become available since the last search.
     pub fn include(&mut self, row: Row) {
+        self.is_proven &= row >= self.row;
         self.row = self.row.min(row);
     }
 }
@@ -41,12 +44,16 @@ impl<'a> FirstFit<'a> {
     /// A row with room, or else one where evicting the expendable pods would make room. Those stay in the trial,
     /// so that their room is never offered to a pod that may not preempt.
     pub fn find(&self, trial: &mut Trial<'a>, pod: &'a Pod, among: &NodeSet, cursor: &mut Cursor) -> Option<Row> {
+        if cursor.is_proven && trial.room().holds(cursor.row, &pod.demand.requests) {
+            return Some(cursor.row);
+        }
         let query = Query::new(trial, pod);
         if query.depends_on_topology() {
             *cursor = Cursor { may_reopen: true, ..Cursor::default() };
         }
         let found = query.first_fit(among, cursor.row);
         cursor.row = found.unwrap_or(query.trial.row_count());
+        cursor.is_proven = found.is_some() && query.needs_only_room();
         if found.is_some() || pod.traits.never_preempts {
             return found;
         }

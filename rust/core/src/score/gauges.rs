@@ -13,6 +13,7 @@ struct Gauge {
     resource: Text,
     allocatable: Sheet,
     requested: Sheet,
+    is_on_every_node: bool,
     /// For CPU and memory: its place in a pod's scored requests, and their sum, in which absent ones are assumed.
     scored: Option<(usize, Sheet)>,
 }
@@ -21,6 +22,7 @@ struct Gauge {
 pub struct Load<'g> {
     pub allocatable: &'g Sheet,
     pub requested: &'g Sheet,
+    pub is_on_every_node: bool,
     pub incoming: f64,
     pub weight: f64,
 }
@@ -29,10 +31,17 @@ impl Gauge {
     fn read(trial: &Trial, resource: &Text) -> Self {
         let empty = || Sheet::for_rows(trial.row_count());
         let scored = [CPU, MEMORY].iter().position(|name| resource == name).map(|at| (at, empty()));
-        let mut gauge = Self { resource: resource.clone(), allocatable: empty(), requested: empty(), scored };
+        let mut gauge = Self {
+            resource: resource.clone(),
+            is_on_every_node: true,
+            allocatable: empty(),
+            requested: empty(),
+            scored,
+        };
         let room = trial.room().column(resource);
         for row in 0..trial.row_count() {
             let allocatable = trial.node(row).allocatable.get(resource);
+            gauge.is_on_every_node &= allocatable > 0;
             gauge.allocatable[row] = allocatable as f64;
             gauge.requested[row] = room.map_or(0, |room| allocatable.saturating_sub(room.free(row))) as f64;
             if let Some((at, sheet)) = &mut gauge.scored {
@@ -69,7 +78,13 @@ impl Gauges {
                     Some((at, sheet)) => (sheet, pod.demand.scored_incoming[*at]),
                     None => (&gauge.requested, pod.demand.requests.get(&gauge.resource)),
                 };
-                Load { allocatable: &gauge.allocatable, requested, incoming: incoming as f64, weight: weight as f64 }
+                Load {
+                    is_on_every_node: gauge.is_on_every_node,
+                    allocatable: &gauge.allocatable,
+                    requested,
+                    incoming: incoming as f64,
+                    weight: weight as f64,
+                }
             })
             .collect()
     }

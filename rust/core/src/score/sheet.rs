@@ -5,6 +5,9 @@ use std::ops::{Index, IndexMut};
 use crate::simd::vectorized;
 use crate::trial::{BLOCK, Counter, LabelColumn, NodeSet, Row};
 
+/// Enough running extremes to keep the vector units busy.
+const LANES: usize = 16;
+
 pub type Cells = [f64; BLOCK];
 
 /// Only the cells of feasible nodes mean anything.
@@ -80,9 +83,14 @@ impl Sheet {
     }
 
     pub fn add_to(&mut self, field: &Field, rows: &NodeSet, amount: f64) {
+        if amount == 0.0 {
+            return;
+        }
         vectorized!(for block in &field.blocks {
-            let word = rows.word(*block);
-            if word != 0 {
+            let word = rows.word(*block) & field.rows.word(*block);
+            if word == field.rows.word(*block) {
+                self.0[*block].iter_mut().for_each(|cell| *cell += amount);
+            } else if word != 0 {
                 for (at, cell) in self.0[*block].iter_mut().enumerate() {
                     *cell += if has(word, at) { amount } else { 0.0 };
                 }
@@ -113,27 +121,35 @@ impl Sheet {
                 rest.remove(row);
             }
         }
-        if worth(0) != 0.0 {
-            self.add_to(field, &rest, worth(0));
-        }
+        self.add_to(field, &rest, worth(0));
     }
 
     /// The lowest and the highest cell of the field, which is not empty.
     pub fn range(&self, field: &Field) -> (f64, f64) {
-        const LANES: usize = 8;
-        let (mut lowest, mut highest) = ([f64::MAX; LANES], [f64::MIN; LANES]);
-        vectorized!(for block in &field.blocks {
-            let word = field.rows.word(*block);
-            for (chunk, cells) in self.0[*block].as_chunks::<LANES>().0.iter().enumerate() {
-                let word = word >> (chunk * LANES);
-                for lane in 0..LANES {
-                    let (low, high) = if has(word, lane) { (cells[lane], cells[lane]) } else { (f64::MAX, f64::MIN) };
-                    lowest[lane] = if low < lowest[lane] { low } else { lowest[lane] };
-                    highest[lane] = if high > highest[lane] { high } else { highest[lane] };
+        vectorized!({
+            let (mut lowest, mut highest) = ([f64::MAX; LANES], [f64::MIN; LANES]);
+            for block in &field.blocks {
+                for cells in self.masked(field, *block).as_chunks::<LANES>().0 {
+                    for lane in 0..LANES {
+                        lowest[lane] = if cells[lane] < lowest[lane] { cells[lane] } else { lowest[lane] };
+                        highest[lane] = if cells[lane] > highest[lane] { cells[lane] } else { highest[lane] };
+                    }
                 }
             }
-        });
-        (lowest.into_iter().fold(f64::MAX, f64::min), highest.into_iter().fold(f64::MIN, f64::max))
+            (lowest.into_iter().fold(f64::MAX, f64::min), highest.into_iter().fold(f64::MIN, f64::max))
+        })
+    }
+
+    /// A block with NaN, which loses every comparison, for the rows outside the field.
+    #[inline(always)]
+    fn masked(&self, field: &Field, block: usize) -> Cells {
+        let (word, mut cells) = (field.rows.word(block), self.0[block]);
+        if word != u64::MAX {
+            for (at, cell) in cells.iter_mut().enumerate() {
+                *cell = if has(word, at) { *cell } else { f64::NAN };
+            }
+        }
+        cells
     }
 
     /// The rows of the field with the highest cell.

@@ -8,6 +8,7 @@ mod named;
 mod nodes;
 mod pods;
 mod storage;
+mod views;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::num::NonZeroU32;
@@ -19,6 +20,7 @@ pub use label_index::SelectorIndex;
 pub use named::Named;
 pub use nodes::{NodeSlot, Usage};
 pub use storage::Storage;
+pub use views::LabelValues;
 
 use crate::model::*;
 use cohorts::Cohorts;
@@ -72,6 +74,7 @@ pub struct Store {
 
     nodes: Slots<NodeSlot>,
     node_names: Table<u32>,
+    views: Arc<views::NodeViews>,
 
     pods: Slots<Pod>,
     pod_names: Table<PodId>,

@@ -56,12 +56,6 @@ impl Store {
         self.nodes.iter().filter_map(|(slot, entry)| Some((NodeId::new(slot), entry.node.as_ref()?)))
     }
 
-    pub fn nodes_by_name(&self) -> Vec<NodeId> {
-        let mut nodes: Vec<_> = self.nodes().map(|(id, node)| (node.name.as_str(), id)).collect();
-        nodes.sort_by_key(|(name, _)| *name);
-        nodes.into_iter().map(|(_, id)| id).collect()
-    }
-
     pub fn node_count(&self) -> usize {
         self.census.nodes
     }
@@ -95,13 +89,19 @@ impl Store {
 
     pub(super) fn put_node(&mut self, node: Node) {
         let slot = self.slot_for(&node.name);
-        self.census.nodes += usize::from(self.nodes[slot].node.replace(Arc::new(node)).is_none());
+        let before = self.nodes[slot].node.take();
+        if before.as_ref().is_none_or(|before| before.labels != node.labels) {
+            self.views = Arc::default();
+        }
+        self.census.nodes += usize::from(before.is_none());
+        self.nodes[slot].node = Some(Arc::new(node));
     }
 
     /// Its pods stay, as they do in a cluster until they are collected.
     pub fn remove_node(&mut self, name: &str) {
         let Some(slot) = self.node_id(name).map(|id| id.index() as u32) else { return };
         self.census.nodes -= usize::from(self.nodes[slot].node.take().is_some());
+        self.views = Arc::default();
         self.free_if_unused(slot);
     }
 

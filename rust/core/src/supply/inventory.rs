@@ -75,7 +75,7 @@ impl<'a> Inventory<'a> {
                 machine,
             }
         };
-        let nodes: Vec<Standing> = store.nodes_by_name().into_par_iter().with_min_len(256).map(stand).collect();
+        let nodes: Vec<Standing> = store.nodes_by_name().par_iter().copied().with_min_len(256).map(stand).collect();
 
         let lacks_machines = store.machines.is_empty()
             && specs.iter().any(|spec| !spec.members.machine_owners.is_empty() && spec.target > Some(0))
@@ -110,6 +110,9 @@ fn machines_without_nodes<'a>(
 ) -> Vec<Vec<&'a Machine>> {
     let mut nodeless = vec![Vec::new(); groups];
     let with_nodes: Set<*const Machine> = nodes.iter().filter_map(|it| it.machine).map(std::ptr::from_ref).collect();
+    if with_nodes.len() == store.machines.count() {
+        return nodeless;
+    }
     for machine in store.machines.iter().filter(|machine| !with_nodes.contains(&std::ptr::from_ref(*machine))) {
         if let Some(belonging) = membership.of_machine(machine).filter(|_| !machine.is_deleting) {
             nodeless[belonging.group].push(machine);

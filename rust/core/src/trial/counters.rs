@@ -118,6 +118,7 @@ impl<'a> Trial<'a> {
         let passes_rest = |subject: &Subject| rest.iter().all(|selector| self.store.selects(selector, subject));
         self.store.for_selected(first, |cohort| {
             if passes_rest(&cohort.part) {
+                self.reserve(&mut counter, cohort.members.len());
                 for member in &cohort.members {
                     self.count_in(&mut counter, self.row_of_member(member), member.is_terminating);
                 }
@@ -141,6 +142,7 @@ impl<'a> Trial<'a> {
         }
         let column = self.column_for(&term.topology_key);
         let mut counter = Counter::new(Census { selectors: &[], column, spread_over: None });
+        self.reserve(&mut counter, self.store.holders_of(term).len());
         for member in self.store.holders_of(term) {
             self.count_in(&mut counter, self.row_of_member(member), false);
         }
@@ -155,6 +157,11 @@ impl<'a> Trial<'a> {
         id
     }
 
+    fn reserve(&self, counter: &mut Counter, pods: usize) {
+        counter.sparse.reserve(pods.min(self.column(counter.column).domain_count().saturating_sub(DENSE_DOMAINS)));
+    }
+
+    #[inline]
     fn count_in(&self, counter: &mut Counter, row: Option<Row>, is_terminating: bool) {
         if let Some(domain) = row.and_then(|row| self.counted_domain(counter, row, is_terminating)) {
             counter.change(domain, 1);

@@ -32,7 +32,8 @@ impl Trial<'_> {
         let without = without.filter(|row| self.mask(eligible).contains(*row));
         if !self.column(column).has_shared_domains() {
             let words = self.mask(eligible).words().iter().zip(self.present.words());
-            let nodes: u32 = vectorized!(words.map(|(eligible, present)| (eligible & present).count_ones()).sum());
+            let nodes: u32 =
+                vectorized!(words.clone().map(|(eligible, present)| (eligible & present).count_ones()).sum());
             return nodes as usize - usize::from(without.is_some());
         }
 

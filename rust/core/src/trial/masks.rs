@@ -41,7 +41,8 @@ struct Mask<'a> {
 pub(super) struct Masks<'a> {
     masks: Vec<Mask<'a>>,
     by_recipe: Map<Recipe<'a>, MaskId>,
-    by_rules: Map<&'a Shared<NodeRules>, RuleMasks>,
+    /// By address, which spares comparing equal rules that are not shared.
+    by_rules: Map<usize, RuleMasks>,
     /// The rows of each distinct list of taints that is not empty.
     tainted: Map<Shared<Vec<Taint>>, Vec<Row>>,
     cordoned: NodeSet,
@@ -71,7 +72,8 @@ impl<'a> Trial<'a> {
     }
 
     pub fn masks_for(&mut self, rules: &'a Shared<NodeRules>) -> RuleMasks {
-        if let Some(&masks) = self.masks.by_rules.get(&rules) {
+        let address = std::ptr::from_ref::<NodeRules>(rules).addr();
+        if let Some(&masks) = self.masks.by_rules.get(&address) {
             self.catch_up(masks.selected);
             self.catch_up(masks.tolerated);
             return masks;
@@ -81,7 +83,7 @@ impl<'a> Trial<'a> {
             tolerated: self.mask_for(Recipe::Tolerated(&rules.tolerations)),
             tolerates_cordon: rules.tolerates(&Taint::no_schedule(well_known::UNSCHEDULABLE_TAINT)),
         };
-        self.masks.by_rules.insert(rules, masks);
+        self.masks.by_rules.insert(address, masks);
         masks
     }
 

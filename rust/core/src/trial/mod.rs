@@ -65,7 +65,7 @@ pub struct Trial<'a> {
 impl<'a> Trial<'a> {
     /// The nodes of the store, in order of name.
     pub fn of_all_nodes(store: &'a Store, profiles: &'a Profiles) -> Self {
-        Self::new(store, profiles, store.nodes_by_name().into_iter().map(|id| Seat::stored(store, id)))
+        Self::new(store, profiles, store.nodes_by_name().iter().copied().map(|id| Seat::stored(store, id)))
     }
 
     /// The pods of a node that is left out are nowhere.
@@ -103,7 +103,7 @@ impl<'a> Trial<'a> {
         let row = self.rows.len();
         let unused = Resources::default();
         self.room.add_row(row, &node.allocatable, id.map_or(&unused, |id| &self.store.node_slot(id).usage.requested));
-        self.labels.add_row(&node);
+        self.labels.add_row(&node, id);
         self.masks.add_row(row, &node);
         if let Some(id) = id {
             self.row_of_node[id.index()] = Some(row as u32);

@@ -9,54 +9,76 @@ pub struct RoomColumn {
     pub name: Text,
     /// Allocatable less requested. It is negative on an overcommitted node.
     free: Vec<[i64; BLOCK]>,
-    /// The largest value of each block.
-    most: Vec<i64>,
+    /// The largest value of each block, itself in blocks.
+    most: Vec<[i64; BLOCK]>,
+}
+
+/// A bit for each cell that is at least `amount`.
+#[inline(always)]
+fn at_least(cells: &[i64; BLOCK], amount: i64) -> u64 {
+    let mut word = 0;
+    for (bit, cell) in cells.iter().enumerate() {
+        word |= u64::from(*cell >= amount) << bit;
+    }
+    word
 }
 
 impl RoomColumn {
     fn new(name: &str, blocks: usize) -> Self {
-        Self { name: name.into(), free: vec![[0; BLOCK]; blocks], most: vec![0; blocks] }
+        Self { name: name.into(), free: vec![[0; BLOCK]; blocks], most: vec![[0; BLOCK]; blocks.div_ceil(BLOCK)] }
     }
 
     pub fn free(&self, row: Row) -> i64 {
         self.free[row / BLOCK][row % BLOCK]
     }
 
-    pub fn blocks(&self) -> &[[i64; BLOCK]] {
-        &self.free
-    }
-
+    /// Of the blocks from `BLOCK * stretch` on, those in which some row has this much free.
+    /// Call it from [`vectorized`] code.
     #[inline(always)]
-    pub fn may_hold(&self, block: usize, amount: i64) -> bool {
-        self.most[block] >= amount
+    pub fn blocks_holding(&self, stretch: usize, amount: i64) -> u64 {
+        at_least(&self.most[stretch], amount)
     }
 
     /// The rows of a block that have this much free. Call it from [`vectorized`] code.
     #[inline(always)]
     pub fn holding(&self, block: usize, amount: i64) -> u64 {
-        let mut word = 0;
-        for (bit, free) in self.free[block].iter().enumerate() {
-            word |= u64::from(*free >= amount) << bit;
-        }
-        word
+        at_least(&self.free[block], amount)
     }
 
-    fn change(&mut self, row: Row, by: i64) {
-        let (cells, most) = (&mut self.free[row / BLOCK], &mut self.most[row / BLOCK]);
-        let before = cells[row % BLOCK];
-        let after = before.saturating_add(by);
-        cells[row % BLOCK] = after;
+    fn add_block(&mut self) {
+        self.free.push([0; BLOCK]);
+        self.most.resize(self.free.len().div_ceil(BLOCK), [0; BLOCK]);
+    }
+
+    #[inline]
+    fn set(&mut self, row: Row, after: i64) {
+        let block = row / BLOCK;
+        let (cells, most) = (&mut self.free[block], &mut self.most[block / BLOCK][block % BLOCK]);
+        let before = std::mem::replace(&mut cells[row % BLOCK], after);
         if after >= *most {
             *most = after;
         } else if before == *most {
             *most = vectorized!(cells.iter().fold(i64::MIN, |most, free| most.max(*free)));
         }
     }
+
+    #[inline]
+    fn change(&mut self, row: Row, by: i64) {
+        self.set(row, self.free(row).saturating_add(by));
+    }
 }
 
 #[derive(Clone)]
 pub struct Room {
     columns: Vec<RoomColumn>,
+    /// The scarcer of CPU and memory. Without it, a block in which some nodes have only CPU left and others only
+    /// memory would seem to have room.
+    scarcer: RoomColumn,
+}
+
+/// At 4 GiB to a core. Any rate is correct, since a pod's own amounts are converted at the same one.
+fn scarcer_of(cpu: i64, memory: i64) -> i64 {
+    cpu.min(memory >> 22)
 }
 
 const BASIC: [&str; 4] = [CPU, MEMORY, EPHEMERAL_STORAGE, PODS];
@@ -67,7 +89,7 @@ fn basic_amounts(resources: &Resources) -> [i64; 4] {
 
 impl Room {
     pub(super) fn new() -> Self {
-        Self { columns: BASIC.map(|name| RoomColumn::new(name, 0)).into() }
+        Self { columns: BASIC.map(|name| RoomColumn::new(name, 0)).into(), scarcer: RoomColumn::new("", 0) }
     }
 
     pub fn column(&self, name: &str) -> Option<&RoomColumn> {
@@ -84,18 +106,14 @@ impl Room {
         self.needs(requests).all(|(column, amount)| column.is_ok_and(|column| column.free(row) >= amount))
     }
 
-    pub fn free(&self, row: Row) -> Resources {
-        let mut free = Resources::default();
-        self.columns.iter().for_each(|column| free.set(&column.name, column.free(row)));
-        free
+    /// A further test that every row with room for the requests passes.
+    pub fn joint_need(&self, requests: &Resources) -> Option<(&RoomColumn, i64)> {
+        Some((&self.scarcer, scarcer_of(requests.cpu, requests.memory))).filter(|(_, amount)| *amount > 0)
     }
 
     pub(super) fn add_row(&mut self, row: Row, allocatable: &Resources, requested: &Resources) {
         if row.is_multiple_of(BLOCK) {
-            for column in &mut self.columns {
-                column.free.push([0; BLOCK]);
-                column.most.push(0);
-            }
+            self.columns.iter_mut().chain([&mut self.scarcer]).for_each(RoomColumn::add_block);
         }
         // One step, so that the block's maximum is not searched for again.
         let mut free = allocatable.clone();
@@ -109,6 +127,7 @@ impl Room {
                 column.change(row, sign * amount);
             }
         }
+        self.scarcer.set(row, scarcer_of(self.columns[0].free(row), self.columns[1].free(row)));
         for (name, amount) in amounts.extended() {
             let at = self.columns.iter().position(|column| column.name == *name).unwrap_or_else(|| {
                 self.columns.push(RoomColumn::new(name, self.columns[0].free.len()));

@@ -1,5 +1,7 @@
 //! Metadata, and the small shapes that many kinds share.
 
+use std::cell::RefCell;
+
 use crate::model::*;
 use crate::wire::error::Decoded;
 use crate::wire::json::{Value, fields};
@@ -81,9 +83,25 @@ pub(super) fn namespace_or_default(namespace: Value) -> Decoded<Text> {
 pub(super) fn labels(map: Value) -> Decoded<Labels> {
     let mut pairs = Vec::with_capacity(map.members()?.count());
     for (key, value) in map.members()? {
-        pairs.push((key.text()?, value.text()?));
+        pairs.push((shared_key(key.text()?), value.text()?));
     }
     Ok(pairs.into_iter().collect())
+}
+
+/// The same few long keys are on every node. Sharing them saves memory, and a cache miss for each lookup.
+fn shared_key(key: Text) -> Text {
+    const SLOTS: usize = 256;
+    thread_local!(static RECENT: RefCell<[Text; SLOTS]> = const { RefCell::new([const { Text::new_static("") }; SLOTS]) });
+    if !key.is_heap_allocated() {
+        return key;
+    }
+    RECENT.with_borrow_mut(|recent| {
+        let slot = &mut recent[fingerprint(key.as_str()) as usize % SLOTS];
+        if *slot != key {
+            *slot = key;
+        }
+        slot.clone()
+    })
 }
 
 pub(super) fn texts(list: Value) -> Decoded<Vec<Text>> {
