@@ -38,9 +38,7 @@ PLAN_FLAGS = {
             "Give a schedulerName, by default default-scheduler, the profile spread, pack or a configured one.",
             repeats=True,
         ),
-        PlanFlag(
-            "ranked", None, "false", "Let each score only break the ties of heavier ones, instead of adding up."
-        ),
+        PlanFlag("ranked", None, "false", "Let each score only break the ties of heavier ones, instead of adding up."),
         PlanFlag("seed", "N", "0", "Breaks ties between nodes, and seeds the random expander."),
     ),
     "Node groups": (

@@ -19,7 +19,7 @@ ONLOOKER_RIGHTS = [
     {"apiGroups": ["*"], "resources": ["*"], "verbs": ["get", "list", "watch"]},
     {"apiGroups": ["*"], "resources": ["pods/status", "events"], "verbs": ["create", "patch"]},
 ]
-_SCORE = re.compile(r'"Plugin scored node for pod" pod="(.+?)" plugin="(.+?)" node="(.+?)" score=(\d+)')
+_SCORE = re.compile(r'"Plugin scored node for pod" pod="(.+?)" plugin="(.+?)" node="(.+?)" score=(-?\d+)')
 # What the plugins that run after a failure append, the last of them when the pod was refused outright.
 _AFTER_THE_FILTERS = re.compile(r"(?<=\.) (no new claims to deallocate|preemption: |not found).*")
 

@@ -1,12 +1,14 @@
 """Carries a plan out on a copy of the cluster, asking the filters at every step.
 
-All upcoming and new nodes are there from the start, with their DaemonSet pods. The pending pods are placed in the
-plan's order. Then each node of `scaleDown` in turn is tainted, emptied and, once its pods are placed, deleted.
+All upcoming and new nodes are there from the start, with their DaemonSet pods, and starting nodes have their
+declared GPUs. The pending pods are placed in the plan's order. Then each node of `scaleDown` in turn is
+tainted, emptied and, once its pods are placed, deleted.
 """
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from copy import deepcopy
+from datetime import datetime, timedelta
 
 from tests.reference import claims, node_rules, volume_binding
 from tests.reference.filters import objections
@@ -29,6 +31,8 @@ from tests.reference.plans.settings import Settings
 from tests.reference.snapshot import Snapshot
 from tests.support import builders
 
+_STARTUP_TIME = timedelta(minutes=15)
+
 
 class Replay:
     """Each step changes `cluster` and returns what was wrong with it."""
@@ -42,6 +46,9 @@ class Replay:
 
     def scale_up(self) -> list[str]:
         known = groups(self.cluster)
+        for entry in self._plan["kept"]:
+            if entry.get("reason") == "NodeStarting" and entry["nodeGroup"] in known:
+                self._finish_starting(self.cluster.get("Node", entry["node"]), known[entry["nodeGroup"]])
         for entry in coming_nodes(self._plan):
             self._add_node(entry, known[entry["nodeGroup"]])
         return list(self._place_all([pod for pod in self.cluster.pods() if not node_name(pod)]))
@@ -53,6 +60,14 @@ class Replay:
             for entry in self._plan["scaleDown"]
             for reason in self._remove_node(self.cluster.get("Node", entry["node"]), spent)
         ]
+
+    def _finish_starting(self, node: Object, group: Group) -> None:
+        """A young node gets the GPUs that its group declares. The plan's word that it is young is not enough."""
+        age = datetime.fromisoformat(builders.NOW) - datetime.fromisoformat(node["metadata"]["creationTimestamp"])
+        if group.declared("gpu-count") and age <= _STARTUP_TIME:
+            for amounts in (node["status"]["capacity"], node["status"]["allocatable"]):
+                amounts[group.declared("gpu-type") or builders.GPU] = group.declared("gpu-count")
+            self.cluster.put(node)
 
     def _add_node(self, entry: Object, group: Group) -> None:
         node = builders.node(entry["name"], taints=entry["taints"])

@@ -1,0 +1,51 @@
+"""kscale reads a KubeSchedulerConfiguration as the real scheduler does."""
+
+from copy import deepcopy
+
+import pytest
+
+import kscale
+from tests.live import real_scheduler
+from tests.reference.objects import key
+from tests.support import random_scheduling
+from tests.support.builders import node, pod
+from tests.support.profiles import REFUSED, SETTINGS, UNPREPARED, configuration, off, plugins
+from tests.support.random_scheduling import CONFIGURATION, Scenario
+from tests.support.seeds import seeds
+from tests.support.verdicts import nonzero_scores, sorted_victims
+
+
+@pytest.mark.parametrize("seed", seeds(1, "KSCALE_LIVE_SEEDS"))
+@pytest.mark.parametrize("setting", SETTINGS)
+def test_a_setting_gives_the_same_verdicts(setting, seed, control_plane):
+    scenario = random_scheduling.probes(seed)
+    objects = [obj for obj in scenario.objects if obj is not CONFIGURATION]
+    pods = deepcopy(scenario.pods)
+    for probe in pods:
+        probe["spec"]["schedulerName"] = setting
+    settings = configuration(SETTINGS[setting] | {"schedulerName": setting}, percentageOfNodesToScore=100)
+
+    objects, answers = real_scheduler.judge_each(control_plane, Scenario([settings, *objects], pods))
+
+    cluster = kscale.Cluster.from_objects(objects)
+    for answer in answers:
+        verdict = kscale.explain(cluster, answer.pod)
+        assert (sorted(verdict.feasible), verdict.message) == (answer.feasible, answer.message), key(answer.pod)
+        assert sorted_victims(verdict.victims) == answer.victims, key(answer.pod)
+        if len(answer.feasible) > 1:
+            assert nonzero_scores(verdict.scores) == nonzero_scores(answer.scores), key(answer.pod)
+
+
+@pytest.mark.parametrize("mistake", REFUSED)
+def test_what_kscale_refuses_stops_the_scheduler(mistake, control_plane):
+    with control_plane.run_scheduler(configuration(REFUSED[mistake][0])) as scheduler:
+        assert scheduler.process.wait(timeout=60) != 0
+
+
+@pytest.mark.parametrize(("plugin", "point"), UNPREPARED.items())
+def test_a_plugin_without_its_earlier_step_fails_the_pod(plugin, point, control_plane):
+    objects = [configuration(plugins(**{point: off(plugin)})), node("n1"), node("n2")]
+
+    _, (step,) = real_scheduler.bind_in_turn(control_plane, Scenario(objects, [pod("plain")]))
+
+    assert step.answer.chosen is None
