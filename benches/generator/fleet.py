@@ -1,58 +1,31 @@
-#!/usr/bin/env python3
-"""Write a large, realistic Cluster API cluster as one `kubectl get -o json` List.
+"""The ordinary scenarios: steady, burst, shrink and cold. Every draw is part of the output, so their order matters."""
 
-    make_fleet.py steady|burst|shrink|cold --nodes 5000 --seed 1 > fleet.json
-
-steady: busy nodes, nothing pending.  burst: the same, plus two pending pods per node.
-shrink: 30% of the nodes are under half full, and the others have room.
-cold: no nodes or groups, a default node template, and four pending pods for each of --nodes.
-The same arguments always give the same bytes.
-"""
-
-from __future__ import annotations
-
-import argparse
-import json
 import random
-import sys
 import uuid
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-Json = dict[str, Any]
-
-ZONE, HOST, POOL = "topology.kubernetes.io/zone", "kubernetes.io/hostname", "node.cluster.x-k8s.io/pool"
-ZONES = ["us-east-1a", "us-east-1b", "us-east-1c"]
-CAPI, CLUSTER, CAPI_NAMESPACE = "cluster.x-k8s.io", "fleet", "fleet-system"
-BORN, NOW = "2026-01-05T09:00:00Z", "2026-01-12T09:00:00Z"
-DRIVER = "ebs.csi.aws.com"
-DAEMONS = {"kube-proxy": (100, 128), "cni": (50, 96), "node-exporter": (30, 64), "log-agent": (100, 256)}
-
-
-@dataclass(frozen=True)
-class Pool:
-    name: str
-    instance_type: str
-    cpu: int
-    memory_gib: int
-    share: float
-    gpus: int = 0
-    tainted: bool = False
-
-
-POOLS = [
-    Pool("small", "m6i.2xlarge", 8, 32, 0.14),
-    Pool("general", "m6i.4xlarge", 16, 64, 0.26),
-    Pool("large", "m6i.8xlarge", 32, 128, 0.14),
-    Pool("compute", "c6i.4xlarge", 16, 32, 0.12),
-    Pool("compute-large", "c6i.8xlarge", 32, 64, 0.08),
-    Pool("memory", "r6i.4xlarge", 16, 128, 0.08),
-    Pool("memory-large", "r6i.8xlarge", 32, 256, 0.05),
-    Pool("batch", "m6a.8xlarge", 32, 128, 0.07, tainted=True),
-    Pool("ci", "c6a.4xlarge", 16, 32, 0.04, tainted=True),
-    Pool("gpu", "g5.12xlarge", 48, 192, 0.02, gpus=4, tainted=True),
-]
+from benches.generator.boilerplate import (
+    BORN,
+    CAPI,
+    CAPI_NAMESPACE,
+    CLUSTER,
+    DAEMONS,
+    DRIVER,
+    HOST,
+    NOW,
+    POOL,
+    REQUIRED,
+    RUNNING,
+    TOKEN_SOURCES,
+    UNSCHEDULABLE,
+    ZONE,
+    Json,
+    owner,
+    pod_spec,
+)
+from benches.generator.pools import POOLS, ZONES, Group, Pool
 
 
 @dataclass
@@ -108,14 +81,21 @@ class Fleet:
             return
         for pool in POOLS:
             nodes: dict[str, list[Node]] = {zone: [] for zone in ZONES}
-            for zone in ZONES:
-                yield from self.node_group(pool, zone, nodes[zone])
+            for group in self.groups(pool):
+                yield from self.node_group(group, nodes[group.zone])
             yield from self.fill(pool, nodes)
-        if self.scenario == "burst":
-            yield from self.pending(2 * self.size)
+        yield from self.waiting()
 
-    def node_group(self, pool: Pool, zone: str, nodes: list[Node]) -> Iterator[Json]:
-        name, count = f"{pool.name}-{zone}", max(1, round(self.size * pool.share / len(ZONES)))
+    def waiting(self) -> Iterator[Json]:
+        if self.scenario == "burst":
+            yield from self.pending(2 * self.size, POOLS)
+
+    def groups(self, pool: Pool) -> list[Group]:
+        count = max(1, round(self.size * pool.share / len(ZONES)))
+        return [Group(f"{pool.name}-{zone}", pool, zone, count, 3 * count + 10) for zone in ZONES]
+
+    def node_group(self, group: Group, nodes: list[Node]) -> Iterator[Json]:
+        name, pool, zone, count = group.name, group.pool, group.zone, group.nodes
         labels = {f"{CAPI}/cluster-name": CLUSTER, f"{CAPI}/deployment-name": name}
         machine = {
             "clusterName": CLUSTER,
@@ -132,7 +112,7 @@ class Fleet:
         status = {"replicas": count, "readyReplicas": count, "availableReplicas": count}
         limits = {
             f"{CAPI}/cluster-api-autoscaler-node-group-min-size": "1",
-            f"{CAPI}/cluster-api-autoscaler-node-group-max-size": str(3 * count + 10),
+            f"{CAPI}/cluster-api-autoscaler-node-group-max-size": str(group.max_nodes),
         }
         deployment = self.object(
             f"{CAPI}/v1beta2",
@@ -171,18 +151,18 @@ class Fleet:
             yield self.node(pool, zone, node_name, provider_id)
             for daemon in self.daemons.values():
                 yield self.pod(daemon, f"{daemon.name}-{node_name}", node_name)
-            full = self.fullness()
+            full = self.fullness(pool)
             nodes.append(
                 Node(
                     node_name,
                     zone,
-                    int((pool.cpu * 1000 - 110) * full) - sum(c for c, _ in DAEMONS.values()),
+                    int((pool.cpu * 1000 - pool.reserved_millicores) * full) - sum(c for c, _ in DAEMONS.values()),
                     int((pool.memory_gib * 1024 - 2048) * full) - sum(m for _, m in DAEMONS.values()),
                     int(pool.gpus * (full + 0.2)),
                 )
             )
 
-    def fullness(self) -> float:
+    def fullness(self, pool: Pool) -> float:
         if self.scenario != "shrink":
             return self.random.uniform(0.88, 0.99)
         return self.random.uniform(0.1, 0.45) if self.random.random() < 0.3 else self.random.uniform(0.6, 0.9)
@@ -228,7 +208,7 @@ class Fleet:
             status={
                 "capacity": {"cpu": str(pool.cpu), "memory": f"{pool.memory_gib}Gi", **fixed},
                 "allocatable": {
-                    "cpu": f"{pool.cpu * 1000 - 110}m",
+                    "cpu": f"{pool.cpu * 1000 - pool.reserved_millicores}m",
                     "memory": f"{(pool.memory_gib - 2) * 1048576}Ki",
                     **fixed,
                 },
@@ -266,7 +246,7 @@ class Fleet:
             ]
         term, draw = {"labelSelector": own, "topologyKey": HOST}, r.random()
         if draw < 0.12 and replicas <= 50:
-            spec["affinity"] = {"podAntiAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": [term]}}
+            spec["affinity"] = {"podAntiAffinity": {REQUIRED: [term]}}
         elif draw < 0.3:
             spec["affinity"] = {
                 "podAntiAffinity": {
@@ -325,14 +305,17 @@ class Fleet:
                 nodes.pop()
         return None
 
-    def pending(self, count: int) -> Iterator[Json]:
+    def pending(self, count: int, pools: list[Pool]) -> Iterator[Json]:
         while count:
             replicas = min(count, self.random.choice([3, 6, 12, 24, 48, 48, 90, 180]))
-            pool = self.random.choices(POOLS, [p.share for p in POOLS])[0]
-            load = self.workload(pool, replicas, [1000, 2000, 2000, 3000, 4000], False)
+            pool = self.random.choices(pools, [p.share for p in pools])[0]
+            load = self.pending_workload(pool, replicas)
             yield self.controller(load, replicas)
             yield from (self.pod(load, f"{load.name}-{i}", "") for i in range(replicas))
             count -= replicas
+
+    def pending_workload(self, pool: Pool, replicas: int) -> Workload:
+        return self.workload(pool, replicas, [1000, 2000, 2000, 3000, 4000], False)
 
     def cold_start(self, count: int) -> Iterator[Json]:
         """Workloads of 40 pods, in turn plain, zone-spread, host-spread, zone-affine and host-anti-affine."""
@@ -342,7 +325,7 @@ class Fleet:
             "default",
             spec={"isDefault": True, "constraints": {"onDemand": True, "azs": ZONES}},
         )
-        r, required = self.random, "requiredDuringSchedulingIgnoredDuringExecution"
+        r = self.random
         for index in range(max(1, count // 40)):
             name, cpu = f"app-{index:06}", r.randrange(100, 3000, 10)
             memory, own = int(cpu * r.uniform(0.5, 8)) + 64, {"matchLabels": {"app": name}}
@@ -351,8 +334,8 @@ class Fleet:
                 {},
                 {"topologySpreadConstraints": [spread | {"topologyKey": ZONE}]},
                 {"topologySpreadConstraints": [spread | {"topologyKey": HOST}]},
-                {"affinity": {"podAffinity": {required: [{"labelSelector": own, "topologyKey": ZONE}]}}},
-                {"affinity": {"podAntiAffinity": {required: [{"labelSelector": own, "topologyKey": HOST}]}}},
+                {"affinity": {"podAffinity": {REQUIRED: [{"labelSelector": own, "topologyKey": ZONE}]}}},
+                {"affinity": {"podAntiAffinity": {REQUIRED: [{"labelSelector": own, "topologyKey": HOST}]}}},
             ]
             spec = pod_spec(name, cpu, memory, 0) | rules[index % len(rules)]
             load = Workload(
@@ -472,92 +455,3 @@ class Fleet:
                 ],
             },
         )
-
-
-TOKEN_SOURCES = {
-    "defaultMode": 420,
-    "sources": [
-        {"serviceAccountToken": {"expirationSeconds": 3607, "path": "token"}},
-        {"configMap": {"name": "kube-root-ca.crt", "items": [{"key": "ca.crt", "path": "ca.crt"}]}},
-        {
-            "downwardAPI": {
-                "items": [{"path": "namespace", "fieldRef": {"apiVersion": "v1", "fieldPath": "metadata.namespace"}}]
-            }
-        },
-    ],
-}
-RUNNING = [
-    {"type": kind, "status": "True", "lastProbeTime": None, "lastTransitionTime": BORN}
-    for kind in ("PodReadyToStartContainers", "Initialized", "Ready", "ContainersReady", "PodScheduled")
-]
-UNSCHEDULABLE = {
-    "phase": "Pending",
-    "qosClass": "Burstable",
-    "conditions": [{"type": "PodScheduled", "status": "False", "reason": "Unschedulable", "lastTransitionTime": BORN}],
-}
-
-
-def owner(parent: Json) -> Json:
-    return {
-        "apiVersion": parent["apiVersion"],
-        "kind": parent["kind"],
-        "controller": True,
-        "name": parent["metadata"]["name"],
-        "uid": parent["metadata"]["uid"],
-    }
-
-
-def pod_spec(name: str, cpu: int, memory: int, gpus: int) -> Json:
-    devices = {"nvidia.com/gpu": str(gpus)} if gpus else {}
-    probe = {"httpGet": {"path": "/healthz", "port": 8080, "scheme": "HTTP"}, "periodSeconds": 10, "timeoutSeconds": 1}
-    return {
-        "containers": [
-            {
-                "name": "main",
-                "image": f"registry.example.com/{name}:v1",
-                "imagePullPolicy": "IfNotPresent",
-                "env": [{"name": "LOG_LEVEL", "value": "info"}, {"name": "SERVICE_NAME", "value": name}],
-                "ports": [{"name": "http", "containerPort": 8080, "protocol": "TCP"}],
-                "resources": {
-                    "requests": {"cpu": f"{cpu}m", "memory": f"{memory}Mi", **devices},
-                    "limits": {"memory": f"{memory}Mi", **devices},
-                },
-                "readinessProbe": probe,
-                "livenessProbe": probe,
-                "terminationMessagePath": "/dev/termination-log",
-                "terminationMessagePolicy": "File",
-            }
-        ],
-        "tolerations": [
-            {
-                "key": f"node.kubernetes.io/{state}",
-                "operator": "Exists",
-                "effect": "NoExecute",
-                "tolerationSeconds": 300,
-            }
-            for state in ("not-ready", "unreachable")
-        ],
-        "dnsPolicy": "ClusterFirst",
-        "restartPolicy": "Always",
-        "schedulerName": "default-scheduler",
-        "priority": 0,
-        "preemptionPolicy": "PreemptLowerPriority",
-        "serviceAccountName": "default",
-        "terminationGracePeriodSeconds": 30,
-    }
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("scenario", choices=["steady", "burst", "shrink", "cold"])
-    parser.add_argument("--nodes", type=int, default=5000)
-    parser.add_argument("--seed", type=int, default=1)
-    args = parser.parse_args()
-    sys.stdout.write('{"apiVersion":"v1","items":[\n')
-    for i, item in enumerate(Fleet(args.scenario, args.nodes, args.seed).objects()):
-        sys.stdout.write((",\n" if i else "") + json.dumps(item, separators=(",", ":")))
-    sys.stdout.write('\n],"kind":"List","metadata":{"resourceVersion":""}}\n')
-
-
-if __name__ == "__main__":
-    main()

@@ -1,0 +1,1 @@
+"""Large, realistic Cluster API clusters. The same arguments always give the same bytes."""
