@@ -1,51 +1,54 @@
-"""Each figure at each size, how it grows, and whether it meets its target."""
+"""The figures of a run, each beside its target."""
 
-from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass
 
-from benches.fleets import Fleet
-
-_TARGET_NODES = 5000
+from benches.columns import aligned, number
+from benches.generator.boilerplate import Json
 
 
 @dataclass(frozen=True)
-class Measure:
+class Figure:
     name: str
+    value: float
     unit: str
-    target: float | None = None
+    at_most: float | None = None
+    at_least: float | None = None
+    note: str = ""
+    samples: Sequence[float] = ()
 
-
-LOAD = Measure("load", "ms", target=2000)
-FIRST_DECISION = Measure("first decision", "ms", target=1000)
-SECOND_DECISION = Measure("second decision", "ms")
-PEAK_MEMORY = Measure("peak memory", "MB", target=600)
+    @property
+    def met(self) -> bool | None:
+        if self.at_most is not None:
+            return self.value <= self.at_most
+        return None if self.at_least is None else self.value >= self.at_least
 
 
 class Report:
     def __init__(self) -> None:
-        self._figures: dict[tuple[str, Measure], dict[int, float]] = defaultdict(dict)
+        self.rows: list[tuple[Figure, float | None]] = []
 
-    def add(self, fleet: Fleet, measure: Measure, value: float) -> None:
-        self._figures[fleet.scenario, measure][fleet.nodes] = value
+    def add(self, figure: Figure, simdjson_seconds: float | None) -> None:
+        self.rows.append((figure, simdjson_seconds))
 
-    def lines(self) -> Iterator[str]:
-        if not self._figures:
-            return
-        sizes = sorted({nodes for by_size in self._figures.values() for nodes in by_size})
-        yield _row("", [f"{nodes:,} nodes" for nodes in sizes], "growth", f"target at {_TARGET_NODES:,} nodes")
-        for (scenario, measure), by_size in sorted(self._figures.items(), key=lambda item: item[0][0]):
-            figures = [f"{by_size[nodes]:,.1f} {measure.unit}" if nodes in by_size else "" for nodes in sizes]
-            growth = f"x{by_size[max(by_size)] / by_size[min(by_size)]:.1f}" if len(by_size) > 1 else ""
-            yield _row(f"{scenario}: {measure.name}", figures, growth, _verdict(measure, by_size.get(_TARGET_NODES)))
+    def lines(self, *, judged: bool) -> Iterator[str]:
+        """Targets are stated for one size of fleet, so figures of another are not `judged`."""
+        table = [("", "figure", "target", "", "simdjson", "")]
+        for figure, simdjson_seconds in self.rows:
+            verdict = {True: "met", False: "MISSED", None: ""}[figure.met if judged else None]
+            baseline = "absent" if simdjson_seconds is None else f"{number(simdjson_seconds * 1000)} ms"
+            value = f"{number(figure.value)} {figure.unit}"
+            table.append((figure.name, value, _target(figure), verdict, baseline, figure.note))
+        return aligned(table, to_the_right=(1, 2, 4))
+
+    def to_json(self, *, judged: bool) -> list[Json]:
+        return [
+            asdict(figure) | {"met": figure.met if judged else None, "simdjson_seconds": simdjson_seconds}
+            for figure, simdjson_seconds in self.rows
+        ]
 
 
-def _verdict(measure: Measure, value: float | None) -> str:
-    if measure.target is None:
-        return ""
-    outcome = "not measured" if value is None else "met" if value <= measure.target else "MISSED"
-    return f"{measure.target:,} {measure.unit}: {outcome}"
-
-
-def _row(label: str, figures: list[str], growth: str, verdict: str) -> str:
-    return f"{label:<24}{''.join(f'{figure:>14}' for figure in figures)}{growth:>9}  {verdict}".rstrip()
+def _target(figure: Figure) -> str:
+    if figure.at_most is not None:
+        return f"<= {number(figure.at_most)}"
+    return "" if figure.at_least is None else f">= {number(figure.at_least)}"
