@@ -4,7 +4,8 @@
 demo [FLAGS]    run `kscale demo`
 test [ARGS]     run cargo test and pytest; with arguments, only pytest on those
 lint            run ruff, mypy, stubtest, import-linter, cargo fmt and clippy
-bench [ARGS]    run the benchmarks, such as `bench --fleet-nodes=500`
+bench [ARGS]    run the benchmarks, such as `bench -k first_decision`
+peers [ARGS]    compare kscale with Cluster Autoscaler and kube-scheduler; see `peers --help`
 """
 
 import compileall
@@ -47,7 +48,11 @@ def bench(arguments):
     run("pytest", "benches", *arguments)
 
 
-JOBS = {job.__name__: job for job in (demo, test, lint, bench)}
+def peers(arguments):
+    run("python", "-m", "benches.peers", *arguments)
+
+
+JOBS = {job.__name__: job for job in (demo, test, lint, bench, peers)}
 
 
 def set_up(with_tools):

@@ -1,0 +1,1 @@
+"""kscale beside Cluster Autoscaler and kube-scheduler, on the same cluster in the same run."""
