@@ -46,6 +46,17 @@ def test_preemption(more, spec, victims):
     assert [(victim.by, victim.node) for victim in placed.preempted] == list(placed.placements.items())
 
 
+def test_a_pod_that_had_to_wait_for_another_still_comes_before_weaker_ones():
+    placed = schedule(
+        node("n1"),
+        pod("urgent", cpu="2", priority=9, affinity=pod_affinity("db")),
+        pod("db", cpu="1", priority=5, labels={"app": "db"}),
+        pod("low", cpu="3"),
+    )
+
+    assert placed.placements == {"default/db": "n1", "default/urgent": "n1"}
+
+
 def test_a_new_pod_gets_the_priority_of_its_class():
     urgent = resource("scheduling.k8s.io/v1", "PriorityClass", "urgent", value=3)
     probe = {"metadata": {"name": "probe"}, "spec": pod("p", cpu="4", priorityClassName="urgent")["spec"]}

@@ -1,7 +1,5 @@
 """kscale reads a KubeSchedulerConfiguration as the real scheduler does."""
 
-from copy import deepcopy
-
 import pytest
 
 import kscale
@@ -10,7 +8,7 @@ from tests.reference.objects import key
 from tests.support import random_scheduling
 from tests.support.builders import node, pod
 from tests.support.profiles import REFUSED, SETTINGS, UNPREPARED, configuration, off, plugins
-from tests.support.random_scheduling import CONFIGURATION, Scenario
+from tests.support.random_scheduling import Scenario
 from tests.support.seeds import seeds
 from tests.support.verdicts import nonzero_scores, sorted_victims
 
@@ -19,10 +17,10 @@ from tests.support.verdicts import nonzero_scores, sorted_victims
 @pytest.mark.parametrize("setting", SETTINGS)
 def test_a_setting_gives_the_same_verdicts(setting, seed, control_plane):
     scenario = random_scheduling.probes(seed)
-    objects = [obj for obj in scenario.objects if obj is not CONFIGURATION]
-    pods = deepcopy(scenario.pods)
-    for probe in pods:
-        probe["spec"]["schedulerName"] = setting
+    objects, pods = [obj for obj in scenario.objects if obj["kind"] != "KubeSchedulerConfiguration"], scenario.pods
+    for obj in [*objects, *pods]:
+        if obj["kind"] == "Pod":
+            obj["spec"]["schedulerName"] = setting
     settings = configuration(SETTINGS[setting] | {"schedulerName": setting}, percentageOfNodesToScore=100)
 
     objects, answers = real_scheduler.judge_each(control_plane, Scenario([settings, *objects], pods))
@@ -49,3 +47,14 @@ def test_a_plugin_without_its_earlier_step_fails_the_pod(plugin, point, control_
     _, (step,) = real_scheduler.bind_in_turn(control_plane, Scenario(objects, [pod("plain")]))
 
     assert step.answer.chosen is None
+
+
+def test_a_nominee_of_another_scheduler_holds_no_room(control_plane):
+    nominee = pod("nominee", cpu="4", priority=9, schedulerName="volcano")
+    nominee["status"]["nominatedNodeName"] = "n1"
+    scenario = Scenario([configuration(), node("n1"), nominee], [pod("probe")])
+
+    objects, (answer,) = real_scheduler.judge_each(control_plane, scenario)
+
+    assert answer.feasible == ["n1"]
+    assert kscale.explain(kscale.Cluster.from_objects(objects), answer.pod).feasible == ("n1",)
