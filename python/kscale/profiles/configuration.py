@@ -46,6 +46,7 @@ class Profile(Section):
         plugins = self.plugins
         # The engine warns of each pod with a resource claim, and VolumeBinding scores only behind a feature gate.
         profile: EngineProfile = {
+            "pre_filters": [name for name in plugins.at("preFilter") if name != "DynamicResources"],
             "filters": [name for name in plugins.at("filter") if name != "DynamicResources"],
             "scores": [(name, plugins.weight(name)) for name in plugins.at("score") if name != "VolumeBinding"],
             "preempts": "DefaultPreemption" in plugins.at("postFilter"),

@@ -1,8 +1,9 @@
 //! Calling into the engine without the GIL, and turning its failures into exceptions.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use pyo3::create_exception;
@@ -65,4 +66,14 @@ pub fn lengthy<T: Send + 'static>(
             Err(RecvTimeoutError::Disconnected) => return Err(EngineError::new_err("the engine's thread ended")),
         }
     }
+}
+
+/// As [`lengthy`], for work that stops early once its flag is set.
+pub fn cancellable<T: Send + 'static>(
+    py: Python<'_>,
+    work: impl FnOnce(&AtomicBool) -> PyResult<T> + Send + 'static,
+) -> PyResult<T> {
+    let cancelled = Arc::new(AtomicBool::new(false));
+    let shared = Arc::clone(&cancelled);
+    lengthy(py, move || work(&shared), || Ok(())).inspect_err(|_| cancelled.store(true, Ordering::Relaxed))
 }

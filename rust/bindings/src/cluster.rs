@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
-use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex};
 
@@ -15,7 +14,7 @@ use kscale_core::{plan, schedule, supply};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 
-use crate::calls::{brief, input_error, lengthy, locked, parse, to_json};
+use crate::calls::{brief, cancellable, input_error, lengthy, locked, parse, to_json};
 use crate::results::{Plan, Schedule};
 
 #[derive(FromPyObject)]
@@ -164,10 +163,7 @@ impl Cluster {
 
     fn schedule(&self, py: Python<'_>, profiles: &str, custom: CustomArgument, seed: u64) -> PyResult<Schedule> {
         let (store, profiles, custom) = (self.snapshot(py), parse(profiles)?, custom_of(custom)?);
-        let cancelled = Arc::new(AtomicBool::new(false));
-        let shared = Arc::clone(&cancelled);
-        let work = move || Ok(Schedule(schedule::schedule(store, &profiles, &custom, seed, &shared)));
-        lengthy(py, work, || Ok(())).inspect_err(|_| cancelled.store(true, Relaxed))
+        cancellable(py, move |cancelled| Ok(Schedule(schedule::schedule(store, &profiles, &custom, seed, cancelled))))
     }
 
     fn explain(
@@ -192,6 +188,8 @@ impl Cluster {
     ) -> PyResult<String> {
         let (store, profiles, custom) = (self.snapshot(py), parse(profiles)?, custom_of(custom)?);
         let pod = brief(py, || pod.resolve(&store))?;
-        lengthy(py, move || to_json(schedule::capacity(&store, &profiles, &custom, &pod, limit)), || Ok(()))
+        cancellable(py, move |cancelled| {
+            to_json(schedule::capacity(&store, &profiles, &custom, &pod, limit, cancelled))
+        })
     }
 }

@@ -3,6 +3,7 @@
 pub mod model;
 
 pub mod simd;
+
 pub mod threads;
 
 pub mod wire;
@@ -14,6 +15,7 @@ pub mod load;
 pub mod trial;
 
 pub mod filter;
+
 pub mod score;
 
 pub mod supply;

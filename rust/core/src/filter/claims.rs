@@ -54,7 +54,7 @@ impl<'a> Claims<'a> {
             .filter(|volume| volume.claim_name().is_some())
             .map(|volume| Resolved::find(&store.storage, pod, volume).ok_or(volume))
             .collect();
-        let is_on = |plugin| profile.filters.contains(&plugin);
+        let is_on = |plugin| profile.pre_filters.contains(&plugin);
         if [FilterPlugin::VolumeRestrictions, FilterPlugin::VolumeBinding, FilterPlugin::VolumeZone]
             .into_iter()
             .any(is_on)

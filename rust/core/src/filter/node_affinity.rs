@@ -24,7 +24,7 @@ pub fn restrict_to_listed_names(
     let Some(required) = &pod.node_rules.required else { return Ok(()) };
     if required.0.is_empty()
         || required.0.iter().any(|term| term.listed_names().is_none())
-        || !profile.filters.contains(&FilterPlugin::NodeAffinity)
+        || !profile.pre_filters.contains(&FilterPlugin::NodeAffinity)
     {
         return Ok(());
     }

@@ -46,6 +46,8 @@ impl std::fmt::Display for ScorePlugin {
 pub struct Profile {
     /// The `schedulerName` that picks it.
     pub name: Text,
+    /// These can refuse a pod outright, or keep nodes from every filter.
+    pub pre_filters: Vec<FilterPlugin>,
     /// The order decides which reason a node is rejected for.
     pub filters: Vec<FilterPlugin>,
     /// With their weights.

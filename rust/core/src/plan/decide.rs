@@ -4,75 +4,35 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::future::Namer;
+use super::record::{Decision, Record};
 use super::seating::{Seating, waiting_pods};
-use super::{FutureNode, GroupOutcome, NodeOutcome, Place, Plan, Settings};
-use crate::model::{Map, Set};
-use crate::scale_down::{Blocker, Drains, Examination, Kept, Move, PodJudge, Remover, Step};
+use super::{Plan, Settings};
+use crate::model::Set;
+use crate::scale_down::{Blocker, Drains, Examination, Kept, Move, PodJudge, Remover};
 use crate::scale_up::{Leftover, Packer, Purchase, Shop};
 use crate::schedule::FirstFit;
-use crate::store::{PodId, Store};
+use crate::store::Store;
 use crate::supply::{GroupId, Inventory, NodeState, Offer, Quotas, offers};
 use crate::threads;
-use crate::trial::{NodeSet, PodRef, Row, Trial};
+use crate::trial::{NodeSet, PodRef, Trial};
 
 pub fn decide(store: Arc<Store>, settings: Settings) -> Plan {
-    let (now, expendable_below) = (settings.now, settings.expendable_below);
-    threads::pool().install(move || {
-        let inventory = Inventory::take(&store, &settings.groups, &settings.prices, &settings.health, now);
-        let waiting = waiting_pods(&store, &inventory, expendable_below);
-        let judge = PodJudge::new(&store, &settings.scale_down, expendable_below, now);
-        let (offers, mut examinations) = rayon::join(
-            || offers(&store, &inventory, &settings.prices, &settings.health, waiting.iter().map(|pod| pod.pod)),
-            || {
-                inventory
-                    .nodes
-                    .par_iter()
-                    .with_min_len(64)
-                    .map(|standing| judge.examine(&inventory, standing))
-                    .collect::<Vec<_>>()
-            },
+    let (record, offers) = threads::pool().install(|| {
+        let Settings { groups, prices, health, now, expendable_below, .. } = &settings;
+        let inventory = Inventory::take(&store, groups, prices, health, *now);
+        let waiting = waiting_pods(&store, &inventory, *expendable_below);
+        let judge = PodJudge::new(&store, &settings.scale_down, *expendable_below, *now);
+        let examine = |standing| judge.examine(&inventory, standing);
+        let (offers, mut examinations): (_, Vec<_>) = rayon::join(
+            || offers(&store, &inventory, prices, health, waiting.iter().map(|pod| pod.pod)),
+            || inventory.nodes.par_iter().with_min_len(64).map(examine).collect(),
         );
         let context = Context { settings: &settings, inventory: &inventory, offers: &offers, judge: &judge };
         let seating = Seating::new(&store, &settings.profiles, &inventory, &examinations, &offers);
-        let Outcome { removals, future, placements, leftovers } = context.decide(seating, waiting, &mut examinations);
-
-        let nodes = (inventory.nodes.iter().zip(examinations))
-            .map(|(standing, Examination { utilization, verdict })| NodeOutcome {
-                id: standing.id,
-                group: standing.group,
-                price: standing.price,
-                is_starting: standing.state == NodeState::Starting,
-                is_leaving: standing.state.is_leaving(),
-                utilization,
-                kept: verdict.err(),
-            })
-            .collect();
-        let groups = (inventory.groups.iter().enumerate())
-            .map(|(id, group)| GroupOutcome {
-                target: group.target,
-                nodes: group.nodes.len(),
-                offer: offers.binary_search_by_key(&id, |offer| offer.group).ok(),
-                is_healthy: group.is_healthy,
-            })
-            .collect();
-        let Inventory { unready: unready_nodes, is_healthy, lacks_machines, .. } = inventory;
-        drop(judge);
-        Plan {
-            store,
-            settings,
-            groups,
-            offers,
-            nodes,
-            removals,
-            future,
-            placements,
-            leftovers,
-            unready_nodes,
-            is_healthy,
-            lacks_machines,
-        }
-    })
+        let decision = context.decide(seating, waiting, &mut examinations);
+        (Record::of(&store, &inventory, &offers, examinations, decision), offers)
+    });
+    Plan { store, settings, record, offers }
 }
 
 struct Context<'a> {
@@ -82,20 +42,13 @@ struct Context<'a> {
     judge: &'a PodJudge<'a>,
 }
 
-struct Outcome {
-    removals: Vec<(usize, usize)>,
-    future: Vec<FutureNode>,
-    placements: Vec<(PodId, Place)>,
-    leftovers: Vec<Leftover>,
-}
-
 impl<'a> Context<'a> {
     fn decide(
         &self,
         seating: Seating<'a>,
         mut waiting: Vec<PodRef<'a>>,
         examinations: &mut [Examination<'a>],
-    ) -> Outcome {
+    ) -> Decision<'a> {
         let Seating { mut trial, node_of_row, ready, starting } = seating;
         let mut available: NodeSet = ready.iter().chain(starting.iter()).collect();
         for pod in &waiting {
@@ -125,9 +78,10 @@ impl<'a> Context<'a> {
             }
         }
         self.spare_needed_groups(examinations, &purchases, &leftovers);
-        let mut drains = Drains::new(&mut trial, &first_fit, ready, pending);
         let verdicts = node_of_row.iter().map(|at| examinations[*at].verdict.as_ref().ok()).enumerate();
         let candidates: Vec<_> = verdicts.filter_map(|(row, candidate)| Some((row, candidate?))).rev().collect();
+        let rows = candidates.iter().map(|(row, _)| *row).collect();
+        let mut drains = Drains::new(&mut trial, &first_fit, ready, rows, pending);
         if !candidates.is_empty() {
             for (row, reason) in Remover::new(&mut drains, &mut shop.quotas).remove_all(&candidates) {
                 examinations[node_of_row[row]].verdict = Err(reason);
@@ -139,7 +93,7 @@ impl<'a> Context<'a> {
             available.intersect(trial.present());
             leftovers.iter_mut().for_each(|leftover| leftover.look_again(&mut trial, &shop, &first_fit, &available));
         }
-        self.conclude(trial.store, &node_of_row, [&upcoming, &purchases], (&nominated, &steps), leftovers)
+        Decision { node_of_row, upcoming, purchases, nominated, steps, leftovers }
     }
 
     fn deliver_upcoming(&self, trial: &mut Trial<'a>) -> Vec<Purchase> {
@@ -182,43 +136,6 @@ impl<'a> Context<'a> {
             {
                 examination.verdict = Err(Kept::NodeGroupNeededAtMaxSize);
             }
-        }
-    }
-
-    /// Turns rows into what outlives the trial.
-    fn conclude(
-        &self,
-        store: &Store,
-        node_of_row: &[usize],
-        [upcoming, purchases]: [&[Purchase]; 2],
-        (nominated, steps): (&[Move], &[Step]),
-        leftovers: Vec<Leftover>,
-    ) -> Outcome {
-        let mut namer = Namer::new(store);
-        let group_of = |offer: &Offer| &self.inventory.groups[offer.group];
-        let prefixes =
-            |stage| self.offers.iter().map(|it| Namer::prefix(&group_of(it).spec.name, stage)).collect::<Vec<_>>();
-        let (coming, new) = (prefixes("upcoming"), prefixes("new"));
-        let machines = self.offers.iter().flat_map(|offer| &group_of(offer).upcoming);
-        let named = upcoming.iter().zip(machines).map(|(it, machine)| (it.offer, &coming, machine.as_ref(), false));
-        let future = named
-            .chain(purchases.iter().map(|it| (it.offer, &new, None, true)))
-            .map(|(offer, prefixes, machine, is_new)| FutureNode {
-                name: namer.name(&prefixes[offer], machine),
-                offer,
-                is_new,
-            })
-            .collect();
-
-        let future_rows: Map<Row, usize> = upcoming.iter().chain(purchases).map(|it| it.row).zip(0..).collect();
-        let place =
-            |row: Row| node_of_row.get(row).map_or_else(|| Place::Future(future_rows[&row]), |at| Place::Existing(*at));
-        let moves = nominated.iter().chain(steps.iter().flat_map(|step| &step.moves));
-        Outcome {
-            removals: steps.iter().filter_map(|step| Some((node_of_row[step.node?], step.moves.len()))).collect(),
-            placements: moves.filter_map(|it| Some((it.pod.id?, place(it.to)))).collect(),
-            future,
-            leftovers,
         }
     }
 }

@@ -2,9 +2,10 @@
 
 use serde_json::{Value, json};
 
+use super::Plan;
 use super::messages::blocker_message;
+use super::record::Place;
 use super::report::rounded;
-use super::{Place, Plan};
 use crate::model::Map;
 use crate::scale_down::{Fate, Kept, PodJudge};
 use crate::store::PodId;
@@ -13,8 +14,8 @@ impl Plan {
     pub fn pod_detail(&self, name: &str) -> Option<Value> {
         let id = self.store.pod_named(name)?;
         let pod = self.store.pod(id);
-        let place = self.placements.iter().find(|(placed, _)| *placed == id).map(|(_, place)| *place);
-        let leftover = self.leftovers.iter().find(|leftover| leftover.pods.contains(&id));
+        let place = self.record.placements.iter().find(|(placed, _)| *placed == id).map(|(_, place)| *place);
+        let leftover = self.record.leftovers.iter().find(|leftover| leftover.pods.contains(&id));
         let state = match (place, &pod.node_name) {
             (Some(_), Some(_)) => "moved",
             (Some(_), None) => "placed",
@@ -25,8 +26,8 @@ impl Plan {
             _ => "expendable",
         };
         let group = place.and_then(|place| match place {
-            Place::Existing(at) => self.nodes[at].group,
-            Place::Future(at) => Some(self.offers[self.future[at].offer].group),
+            Place::Existing(at) => self.record.nodes[at].group,
+            Place::Future(at) => Some(self.offers[self.record.future[at].offer].group),
         });
         let obstacles = leftover.into_iter().flat_map(|leftover| &leftover.obstacles).flat_map(|(obstacle, groups)| {
             groups
@@ -48,15 +49,19 @@ impl Plan {
 
     pub fn node_detail(&self, name: &str) -> Option<Value> {
         let id = self.store.node_id(name)?;
-        let outcome = self.nodes.iter().find(|node| node.id == id)?;
+        let outcome = self.record.nodes.iter().find(|node| node.id == id)?;
         let slot = self.store.node_slot(id);
-        let places: Map<PodId, Place> = self.placements.iter().copied().collect();
+        let places: Map<PodId, Place> = self.record.placements.iter().copied().collect();
         let judge =
             PodJudge::new(&self.store, &self.settings.scale_down, self.settings.expendable_below, self.settings.now);
         // As in its utilisation, the waiting pods that it is given count.
         let mut requested = slot.usage.requested.clone();
-        let arriving =
-            self.placements.iter().filter(|(_, place)| self.name_of(*place) == name).map(|(id, _)| self.store.pod(*id));
+        let arriving = self
+            .record
+            .placements
+            .iter()
+            .filter(|(_, place)| self.name_of(*place) == name)
+            .map(|(id, _)| self.store.pod(*id));
         arriving.filter(|pod| pod.node_name.is_none()).for_each(|pod| requested.add(&pod.demand.requests));
         let mut pods = slot.pods.clone();
         pods.sort_unstable_by_key(|pod| self.store.pod(*pod).sort_key());

@@ -1,6 +1,7 @@
 //! Reasons, in words.
 
-use super::{NodeOutcome, Plan};
+use super::Plan;
+use super::record::NodeOutcome;
 use crate::model::Pod;
 use crate::scale_down::{Blocker, Kept};
 use crate::scale_up::Leftover;
@@ -85,24 +86,24 @@ impl Plan {
 
     pub(super) fn warnings(&self) -> Vec<String> {
         let mut warnings = Vec::new();
-        if !self.is_healthy {
-            let (unready, all) = (self.unready_nodes, self.nodes.len());
+        if !self.record.is_healthy {
+            let (unready, all) = (self.record.unready_nodes, self.record.nodes.len());
             warnings.push(format!(
                 "The cluster is unhealthy: {unready} of its {all} nodes are unready, so no node is added or removed."
             ));
         }
-        if self.lacks_machines {
+        if self.record.lacks_machines {
             warnings.push(
                 "The input has no Machines, so some nodes are in no group, and machines on their way are not counted. \
                  Add them with: kubectl get machines.cluster.x-k8s.io -A -o json"
                     .into(),
             );
         }
-        for (spec, group) in self.settings.groups.iter().zip(&self.groups) {
+        for (spec, group) in self.settings.groups.iter().zip(&self.record.groups) {
             if group.offer.is_none() {
                 warnings
                     .push(format!("{} cannot grow: it has no node to learn from, and declares no size. Give it the annotations capacity.cluster-autoscaler.kubernetes.io/cpu and /memory.", spec.name));
-            } else if self.is_healthy && !group.is_healthy {
+            } else if self.record.is_healthy && !group.is_healthy {
                 warnings.push(format!("{} does not grow: too many of its nodes are unready.", spec.name));
             }
         }

@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::{FutureNode, NodeOutcome, Place, Plan};
+use super::Plan;
+use super::record::{FutureNode, NodeOutcome, Place};
 use crate::model::InOrder;
 use crate::model::{Node, Text};
 use crate::scale_down::{Blocker, Kept};
@@ -41,15 +42,15 @@ impl Plan {
     pub fn section(&self, key: &str) -> Option<String> {
         Some(match key {
             "scaleUp" => list(self.scale_up()),
-            "newNodes" => list(self.future.iter().filter(|it| it.is_new).map(|it| self.future_entry(it))),
-            "upcomingNodes" => list(self.future.iter().filter(|it| !it.is_new).map(|it| self.future_entry(it))),
+            "newNodes" => list(self.record.future.iter().filter(|it| it.is_new).map(|it| self.future_entry(it))),
+            "upcomingNodes" => list(self.record.future.iter().filter(|it| !it.is_new).map(|it| self.future_entry(it))),
             "scaleDown" => list(self.scale_down()),
             "placements" => {
                 let entry = |(pod, place): &(_, _)| (self.store.pod(*pod).to_string(), self.name_of(*place));
-                text(InOrder(self.placements.iter().map(entry).collect()))
+                text(InOrder(self.record.placements.iter().map(entry).collect()))
             }
             "unschedulable" => list(self.unschedulable()),
-            "kept" => list(self.nodes.iter().filter_map(|node| self.kept_entry(node))),
+            "kept" => list(self.record.nodes.iter().filter_map(|node| self.kept_entry(node))),
             "workloads" => text(self.workloads()),
             "nodeGroups" => list(self.node_groups()),
             "cost" => text(self.cost()),
@@ -65,15 +66,15 @@ impl Plan {
 
     pub(super) fn name_of(&self, place: Place) -> &Text {
         match place {
-            Place::Existing(at) => &self.node_of(&self.nodes[at]).name,
-            Place::Future(at) => &self.future[at].name,
+            Place::Existing(at) => &self.node_of(&self.record.nodes[at]).name,
+            Place::Future(at) => &self.record.future[at].name,
         }
     }
 
     pub(super) fn kind_of(&self, place: Place) -> &'static str {
         match place {
-            Place::Existing(at) if !self.nodes[at].is_starting => "existing",
-            Place::Future(at) if self.future[at].is_new => "new",
+            Place::Existing(at) if !self.record.nodes[at].is_starting => "existing",
+            Place::Future(at) if self.record.future[at].is_new => "new",
             _ => "upcoming",
         }
     }
@@ -83,22 +84,22 @@ impl Plan {
     }
 
     fn offer_of(&self, group: GroupId) -> Option<&Offer> {
-        self.groups[group].offer.map(|offer| &self.offers[offer])
+        self.record.groups[group].offer.map(|offer| &self.offers[offer])
     }
 
     fn scale_up(&self) -> impl Iterator<Item = Value> {
-        let mut added = vec![(0, 0); self.groups.len()];
+        let mut added = vec![(0, 0); self.record.groups.len()];
         let group_of = |node: &FutureNode| node.is_new.then(|| self.offers[node.offer].group);
-        self.future.iter().filter_map(group_of).for_each(|group| added[group].0 += 1);
-        for (_, place) in &self.placements {
+        self.record.future.iter().filter_map(group_of).for_each(|group| added[group].0 += 1);
+        for (_, place) in &self.record.placements {
             if let Place::Future(at) = place
-                && let Some(group) = group_of(&self.future[*at])
+                && let Some(group) = group_of(&self.record.future[*at])
             {
                 added[group].1 += 1;
             }
         }
         added.into_iter().enumerate().filter(|(_, (nodes, _))| *nodes > 0).map(|(group, (nodes, pods))| {
-            let (from, offer) = (self.groups[group].target, self.offer_of(group));
+            let (from, offer) = (self.record.groups[group].target, self.offer_of(group));
             json!({
                 "nodeGroup": self.settings.groups[group].name,
                 "from": from,
@@ -124,8 +125,8 @@ impl Plan {
     }
 
     fn scale_down(&self) -> impl Iterator<Item = Value> {
-        self.removals.iter().map(|(at, moved)| {
-            let node = &self.nodes[*at];
+        self.record.removals.iter().map(|(at, moved)| {
+            let node = &self.record.nodes[*at];
             json!({
                 "node": self.node_of(node).name,
                 "nodeGroup": self.group_name(node.group),
@@ -137,7 +138,7 @@ impl Plan {
     }
 
     fn unschedulable(&self) -> impl Iterator<Item = Value> {
-        self.leftovers.iter().flat_map(move |leftover| {
+        self.record.leftovers.iter().flat_map(move |leftover| {
             let message = self.leftover_message(leftover);
             leftover.pods.iter().map(|id| self.store.pod(*id)).map(move |pod| {
                 json!({
@@ -180,7 +181,7 @@ impl Plan {
 
     fn workloads(&self) -> Vec<WorkloadRow> {
         let mut rows = BTreeMap::<String, WorkloadRow>::new();
-        for (pod, place) in self.placements.iter().map(|(id, place)| (self.store.pod(*id), *place)) {
+        for (pod, place) in self.record.placements.iter().map(|(id, place)| (self.store.pod(*id), *place)) {
             if pod.node_name.is_none() {
                 let row = rows.entry(self.store.workload_of(pod)).or_default();
                 *match self.kind_of(place) {
@@ -190,7 +191,7 @@ impl Plan {
                 } += 1;
             }
         }
-        for leftover in &self.leftovers {
+        for leftover in &self.record.leftovers {
             for pod in &leftover.pods {
                 let row = rows.entry(self.store.workload_of(self.store.pod(*pod))).or_default();
                 row.unschedulable += 1;
@@ -206,11 +207,11 @@ impl Plan {
     }
 
     fn node_groups(&self) -> impl Iterator<Item = Value> {
-        let mut upcoming = vec![0; self.groups.len()];
-        let unregistered = self.future.iter().filter(|it| !it.is_new).map(|it| self.offers[it.offer].group);
-        let starting = self.nodes.iter().filter(|node| node.is_starting).filter_map(|node| node.group);
+        let mut upcoming = vec![0; self.record.groups.len()];
+        let unregistered = self.record.future.iter().filter(|it| !it.is_new).map(|it| self.offers[it.offer].group);
+        let starting = self.record.nodes.iter().filter(|node| node.is_starting).filter_map(|node| node.group);
         unregistered.chain(starting).for_each(|group| upcoming[group] += 1);
-        self.settings.groups.iter().zip(&self.groups).enumerate().map(move |(id, (spec, group))| {
+        self.settings.groups.iter().zip(&self.record.groups).enumerate().map(move |(id, (spec, group))| {
             json!({
                 "name": spec.name,
                 "minSize": spec.min_size,
@@ -226,9 +227,13 @@ impl Plan {
 
     /// Machines on their way are paid for already, and nodes that are being deleted no longer are.
     fn cost(&self) -> Value {
-        let existing =
-            self.nodes.iter().filter(|node| !node.is_leaving).map(|node| (node.price, true, node.kept.is_some()));
-        let future = self.future.iter().map(|node| (self.offers[node.offer].price, !node.is_new, true));
+        let existing = self
+            .record
+            .nodes
+            .iter()
+            .filter(|node| !node.is_leaving)
+            .map(|node| (node.price, true, node.kept.is_some()));
+        let future = self.record.future.iter().map(|node| (self.offers[node.offer].price, !node.is_new, true));
         let (mut before, mut after, mut unpriced) = (0.0, 0.0, 0);
         for (price, is_there_before, is_there_after) in existing.chain(future) {
             unpriced += usize::from(price.is_none());

@@ -47,7 +47,7 @@ impl<'a> Seating<'a> {
                 // Apart, their free room does not make every block look promising.
                 Err(_) => (u8::from(standing.node.taints.iter().any(Taint::is_hard)), utilization.highest().1),
                 Ok(_) if standing.state != NodeState::Ready || standing.node.is_cordoned => (3, 0.0),
-                Ok(candidate) => (2, burden(standing, &candidate.movers, candidate.strain())),
+                Ok(candidate) => (2, candidate.burden() / nominal_size(&standing.node.capacity).max(1e-9)),
             };
             // Keys are not negative, so their bits sort as they do.
             (tier, std::cmp::Reverse(key.to_bits()), at)
@@ -81,16 +81,6 @@ impl<'a> Seating<'a> {
         Self { trial, node_of_row, ready, starting }
     }
 }
-
-/// What removing a node takes from the room and the budgets that all removals share, for what it saves.
-fn burden(standing: &Standing, movers: &[PodRef], strain: f64) -> f64 {
-    let size = nominal_size(&standing.node.capacity).max(1e-9);
-    let load: f64 = movers.iter().map(|pod| nominal_size(&pod.demand.requests) + 1e-3).sum();
-    (load + STRAIN_WEIGHT * strain) / size
-}
-
-/// A whole disruption budget is as scarce as this many cores of room.
-const STRAIN_WEIGHT: f64 = 8.0;
 
 fn once_started<'a>(standing: &Standing, offer: &'a Offer) -> Seat<'a> {
     let own = standing.node;

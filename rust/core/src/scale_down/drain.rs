@@ -33,8 +33,9 @@ pub struct Drains<'d, 'a> {
     /// The nodes that take evicted pods: ready, real, and not removed.
     pub destinations: NodeSet,
     pub steps: Vec<Step<'a>>,
-    /// For each row, the step and the position of each move to it.
+    /// For each row that may yet be removed, the step and the position of each move to it.
     arrivals: Map<Row, Vec<(usize, usize)>>,
+    candidates: NodeSet,
     replay_allowance: usize,
 }
 
@@ -43,12 +44,14 @@ impl<'d, 'a> Drains<'d, 'a> {
         trial: &'d mut Trial<'a>,
         first_fit: &'d FirstFit<'a>,
         destinations: NodeSet,
+        candidates: NodeSet,
         pending: Vec<Move<'a>>,
     ) -> Self {
         let mut drains = Self {
             trial,
             first_fit,
             destinations,
+            candidates,
             steps: Vec::new(),
             arrivals: Map::default(),
             replay_allowance: REPLAY_ALLOWANCE,
@@ -76,7 +79,11 @@ impl<'d, 'a> Drains<'d, 'a> {
 
     /// Empties and closes the node. The step that it returns treats the guests as the node's own.
     fn drain(&mut self, row: Row, movers: &[PodRef<'a>], guests: &[PodRef<'a>]) -> Result<Step<'a>, Kept> {
-        let mut step = Step { node: Some(row), evicted: self.trial.pods_on(row).collect(), moves: Vec::new() };
+        let mut step = Step {
+            node: Some(row),
+            evicted: self.trial.pods_on(row).collect(),
+            moves: Vec::with_capacity(guests.len() + movers.len()),
+        };
         self.evict(&step);
         let mut homeless: Vec<PodRef> = guests.iter().chain(movers).copied().collect();
         // One pod's new place can be what another's affinity or spread was waiting for.
@@ -207,7 +214,7 @@ impl<'d, 'a> Drains<'d, 'a> {
     }
 
     fn record(&mut self, step: Step<'a>) {
-        for (at, arrival) in step.moves.iter().enumerate() {
+        for (at, arrival) in step.moves.iter().enumerate().filter(|(_, it)| self.candidates.contains(it.to)) {
             self.arrivals.entry(arrival.to).or_default().push((self.steps.len(), at));
         }
         self.steps.push(step);

@@ -17,6 +17,8 @@ pub struct Candidate<'a> {
     pub group: GroupId,
     /// Largest first.
     pub movers: Vec<PodRef<'a>>,
+    /// The sum of their sizes.
+    load: f64,
     pub(super) charges: Vec<Charge<'a>>,
 }
 
@@ -51,14 +53,16 @@ impl<'a> PodJudge<'a> {
 
     fn check_pods(&self, standing: &Standing, group: GroupId) -> Result<Candidate<'a>, Kept> {
         let ids = &self.store.node_slot(standing.id).pods;
-        let mut candidate = Candidate { group, movers: Vec::with_capacity(ids.len()), charges: Vec::new() };
+        let mut candidate = Candidate { group, movers: Vec::new(), load: 0.0, charges: Vec::new() };
+        let mut movers = Vec::with_capacity(ids.len());
         let mut blockers = Vec::new();
         for id in ids.iter().copied() {
             match self.fate_of(id) {
                 Fate::Blocks(blocker) => blockers.push((id, blocker)),
                 Fate::Ignored(charge) => candidate.charges.extend(charge),
                 Fate::Moves(charge) => {
-                    candidate.movers.push(PodRef::stored(self.store, id));
+                    let pod = PodRef::stored(self.store, id);
+                    movers.push((nominal_size(&pod.demand.requests), pod));
                     candidate.charges.extend(charge);
                 }
             }
@@ -70,10 +74,9 @@ impl<'a> PodJudge<'a> {
         if let Some((id, blocker)) = first {
             return Err(Kept::Blocked(id, blocker));
         }
-        let size = |pod: &PodRef| nominal_size(&pod.demand.requests);
-        candidate
-            .movers
-            .sort_unstable_by(|a, b| size(b).total_cmp(&size(a)).then_with(|| a.sort_key().cmp(&b.sort_key())));
+        movers.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then_with(|| a.1.sort_key().cmp(&b.1.sort_key())));
+        candidate.load = movers.iter().map(|(size, _)| size).sum();
+        candidate.movers = movers.into_iter().map(|(_, pod)| pod).collect();
         candidate.charges.sort_unstable_by_key(|charge| (&charge.budget.name, name(charge.pod)));
         candidate.charges.dedup_by(|later, first| {
             let is_same = std::ptr::eq(later.budget, first.budget);
@@ -85,8 +88,12 @@ impl<'a> PodJudge<'a> {
 }
 
 impl Candidate<'_> {
-    /// How much of the budgets its removal would take: a whole one counts 1.
-    pub fn strain(&self) -> f64 {
-        self.charges.iter().map(|charge| f64::from(charge.disruptions) / f64::from(charge.allowed.max(1))).sum()
+    /// What its removal takes, in cores, from the room and the budgets that all removals share.
+    pub fn burden(&self) -> f64 {
+        const POD_SLOT: f64 = 1e-3;
+        const WHOLE_BUDGET: f64 = 8.0;
+        let budgets =
+            self.charges.iter().map(|charge| f64::from(charge.disruptions) / f64::from(charge.allowed.max(1)));
+        self.load + POD_SLOT * self.movers.len() as f64 + WHOLE_BUDGET * budgets.sum::<f64>()
     }
 }

@@ -9,6 +9,7 @@ use crate::model::well_known::HOSTNAME;
 use crate::model::{Map, Pod, Set, TermRole};
 use crate::trial::{NodeSet, PodRef, Trial};
 
+#[derive(Clone)]
 pub struct Class<'a> {
     pub sample: &'a Pod,
     /// Those without a place. The next one is last.
@@ -34,6 +35,7 @@ impl Class<'_> {
     }
 }
 
+#[derive(Clone)]
 pub struct Backlog<'a> {
     /// By priority, then the hardest to place first.
     pub classes: Vec<Class<'a>>,

@@ -1,6 +1,6 @@
 //! Which groups are similar enough to share a scale-up.
 
-use std::cell::OnceCell;
+use std::sync::OnceLock;
 
 use smallvec::SmallVec;
 
@@ -23,12 +23,12 @@ const IGNORED_LABELS: [&str; 7] = [
 pub struct Partners<'p> {
     offers: &'p [Offer],
     rules: Option<&'p Similarity>,
-    similar: Vec<OnceCell<Vec<OfferId>>>,
+    similar: Vec<OnceLock<Vec<OfferId>>>,
 }
 
 impl<'p> Partners<'p> {
     pub fn new(offers: &'p [Offer], rules: Option<&'p Similarity>) -> Self {
-        Self { offers, rules, similar: vec![OnceCell::new(); offers.len()] }
+        Self { offers, rules, similar: vec![OnceLock::new(); offers.len()] }
     }
 
     /// Nothing unless balancing is on.

@@ -2,6 +2,8 @@
 
 use std::cmp::Reverse;
 
+use rayon::prelude::*;
+
 use super::{Expander, Packer};
 use crate::model::{GIB, Resources};
 use crate::schedule::Cursor;
@@ -23,8 +25,7 @@ impl Packer<'_, '_> {
         order.sort_by_key(|at| (Reverse(classes[*at].sample.priority()), Reverse(classes[*at].size.to_bits())));
         loop {
             order.retain(|class| !self.backlog.classes[*class].waiting.is_empty());
-            let mut proposals: Vec<_> =
-                (0..self.shop.offers.len()).filter_map(|offer| self.propose(offer, &order)).collect();
+            let mut proposals = self.proposals(&order);
             for expander in chain.iter().chain([&Expander::Random]) {
                 if proposals.len() > 1 {
                     self.narrow(&mut proposals, *expander);
@@ -42,10 +43,24 @@ impl Packer<'_, '_> {
         }
     }
 
-    fn propose(&mut self, offer: OfferId, order: &[usize]) -> Option<Proposal> {
-        if self.shop.limit_reached(offer).is_some() {
-            return None;
+    /// In the order of the offers.
+    fn proposals(&mut self, order: &[usize]) -> Vec<Proposal> {
+        // Trial purchases leave their rows behind, so large ones are made on a copy, which also lets threads share them.
+        const PODS_PER_COPY: usize = 50_000;
+        let mut wanted = NodeSet::default();
+        order.iter().for_each(|class| wanted.unite(&self.backlog.classes[*class].offers));
+        let offers: Vec<OfferId> = wanted.iter().filter(|offer| self.shop.limit_reached(*offer).is_none()).collect();
+        let per_copy = (PODS_PER_COPY / self.backlog.waiting_count().max(1)).max(1);
+        if offers.len() <= per_copy {
+            return offers.into_iter().filter_map(|offer| self.propose(offer, order)).collect();
         }
+        let propose_all = |offers: &[OfferId]| {
+            self.on_a_copy(|copy| offers.iter().filter_map(|offer| copy.propose(*offer, order)).collect::<Vec<_>>())
+        };
+        offers.par_chunks(per_copy).flat_map_iter(propose_all).collect()
+    }
+
+    fn propose(&mut self, offer: OfferId, order: &[usize]) -> Option<Proposal> {
         let before = self.mark();
         self.grow(&[offer], order);
         let placed = &self.placements[before.placements..];

@@ -232,6 +232,22 @@ impl<'p, 'a> Packer<'p, 'a> {
         self.available.remove(purchase.row);
     }
 
+    /// The copy starts with no placements or purchases of its own.
+    pub(super) fn on_a_copy<T>(&self, work: impl FnOnce(&mut Packer<'_, 'a>) -> T) -> T {
+        work(&mut Packer {
+            trial: &mut self.trial.clone(),
+            shop: &mut self.shop.clone(),
+            backlog: self.backlog.clone(),
+            partners: Partners::new(self.shop.offers, None),
+            dice: Dice::new(0),
+            available: NodeSet::default(),
+            placements: Vec::new(),
+            purchases: Vec::new(),
+            required_purchases: 0,
+            ..*self
+        })
+    }
+
     pub(super) fn mark(&self) -> Mark {
         Mark { placements: self.placements.len(), purchases: self.purchases.len() }
     }

@@ -11,6 +11,7 @@ pub struct Purchase {
     pub row: Row,
 }
 
+#[derive(Clone)]
 pub struct Shop<'a> {
     pub inventory: &'a Inventory<'a>,
     pub offers: &'a [Offer],

@@ -1,5 +1,7 @@
 //! How many more of a pod fit.
 
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use super::Custom;
 use super::cycle::Scheduler;
 use crate::filter::Query;
@@ -25,6 +27,7 @@ pub fn capacity<'a>(
     custom: &'a Custom,
     pod: &'a Pod,
     limit: usize,
+    cancelled: &AtomicBool,
 ) -> Capacity {
     let mut scheduler = Scheduler::new(store, profiles, custom);
     for row in scheduler.nominees.rows().collect::<Vec<_>>() {
@@ -34,7 +37,7 @@ pub fn capacity<'a>(
     let mut among = scheduler.trial.present().clone();
     custom.narrow(0, &mut among);
     let (mut copies, mut count, mut start) = (vec![0; scheduler.trial.row_count()], 0, 0);
-    while count < limit {
+    while count < limit && !cancelled.load(Ordering::Relaxed) {
         let query = Query::new(&mut scheduler.trial, pod);
         let Some(row) = query.first_fit(&among, start) else { break };
         start = if query.depends_on_topology() { 0 } else { row };

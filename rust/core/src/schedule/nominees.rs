@@ -11,7 +11,9 @@ impl<'a> Nominees<'a> {
     pub fn of(trial: &Trial<'a>) -> Self {
         let mut by_row = BTreeMap::<_, Vec<_>>::new();
         for pod in trial.store.unbound_pods().map(|id| PodRef::stored(trial.store, id)) {
-            if let Some(row) = pod.nominated_node().and_then(|name| trial.row_named(name)) {
+            // The scheduler never hears of a pod that is not its own.
+            let is_known = || trial.profiles.named(&pod.traits.scheduler_name).is_some();
+            if let Some(row) = pod.nominated_node().and_then(|name| trial.row_named(name)).filter(|_| is_known()) {
                 by_row.entry(row).or_default().push(pod);
             }
         }

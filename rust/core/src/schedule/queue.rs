@@ -26,15 +26,27 @@ pub fn schedule(
             dice: Dice::new(seed),
             disruptions: Disruptions::default(),
             known_candidates: None,
+            failures: Map::default(),
+            releases: 0,
             placements: Vec::new(),
             preempted: Vec::new(),
         };
-        let unschedulable = run.drain_queue(PodClasses::of(&store).queue, cancelled);
+        let unschedulable = run.drain_queue(&PodClasses::of(&store).queue, cancelled);
         Schedule { store: Arc::clone(&store), placements: run.placements, preempted: run.preempted, unschedulable }
     })
 }
 
+/// When a class last failed.
+struct Failure {
+    releases: usize,
+    /// `None` for a class that no other pod's placement can help.
+    placements: Option<usize>,
+}
+
 struct Run<'a> {
+    failures: Map<usize, Failure>,
+    /// How often room has been given up, by a preemption or by the end of a nomination.
+    releases: usize,
     scheduler: Scheduler<'a>,
     dice: Dice,
     disruptions: Disruptions<'a>,
@@ -45,33 +57,50 @@ struct Run<'a> {
 }
 
 impl<'a> Run<'a> {
-    /// A pod that fails is tried again once others have been placed, as it would be on their events.
-    fn drain_queue(&mut self, mut queue: Vec<(PodId, usize)>, cancelled: &AtomicBool) -> Vec<(PodId, Arc<Diagnosis>)> {
+    /// A pod that fails is tried again once others have been placed, ahead of any pod of lower priority.
+    fn drain_queue(&mut self, queue: &[(PodId, usize)], cancelled: &AtomicBool) -> Vec<(PodId, Arc<Diagnosis>)> {
         let store = self.scheduler.trial.store;
-        // For each class, how many pods had been placed when it last failed.
-        let mut failures: Map<usize, usize> = Map::default();
-        loop {
-            let before = self.placements.len();
-            queue.retain(|(id, class)| {
-                let pod = PodRef::stored(store, *id);
-                let is_bound_to_fail =
-                    failures.get(class) == Some(&self.placements.len()) && pod.nominated_node().is_none();
-                let stays = is_bound_to_fail || cancelled.load(Ordering::Relaxed) || !self.take_turn(pod, *class);
-                if stays && pod.nominated_node().is_none() {
-                    failures.insert(*class, self.placements.len());
+        let mut waiting = Vec::new();
+        for tier in queue.chunk_by(|a, b| store.pod(a.0).priority() == store.pod(b.0).priority()) {
+            waiting.extend_from_slice(tier);
+            loop {
+                let before = self.placements.len();
+                waiting.retain(|(id, class)| {
+                    cancelled.load(Ordering::Relaxed) || !self.try_pod(PodRef::stored(store, *id), *class)
+                });
+                if self.placements.len() == before {
+                    break;
                 }
-                stays
-            });
-            if self.placements.len() == before || cancelled.load(Ordering::Relaxed) {
-                break;
             }
         }
         let mut diagnoses: Map<usize, Arc<Diagnosis>> = Map::default();
-        let stuck = queue.into_iter().take_while(|_| !cancelled.load(Ordering::Relaxed)).map(|(id, class)| {
+        let stuck = waiting.into_iter().take_while(|_| !cancelled.load(Ordering::Relaxed)).map(|(id, class)| {
             let diagnose = || Arc::new(self.scheduler.sieve(store.pod(id), class).diagnose());
             (id, Arc::clone(diagnoses.entry(class).or_insert_with(diagnose)))
         });
         stuck.collect()
+    }
+
+    /// Spares a pod its turn if its class has failed, and nothing has happened since that could help it.
+    fn try_pod(&mut self, pod: PodRef<'a>, class: usize) -> bool {
+        if self.scheduler.nominees.row_of(&self.scheduler.trial, &pod).is_some() {
+            self.releases += 1;
+            return self.take_turn(pod, class);
+        }
+        let is_hopeless = |failure: &Failure| {
+            failure.releases == self.releases && failure.placements.is_none_or(|count| count == self.placements.len())
+        };
+        if self.failures.get(&class).is_some_and(is_hopeless) {
+            return false;
+        }
+        let is_placed = self.take_turn(pod, class);
+        if !is_placed {
+            let may_reopen =
+                self.scheduler.sieve(pod.pod, class).query.depends_on_topology() || !pod.volumes.is_empty();
+            let placements = may_reopen.then_some(self.placements.len());
+            self.failures.insert(class, Failure { releases: self.releases, placements });
+        }
+        is_placed
     }
 
     fn take_turn(&mut self, pod: PodRef<'a>, class: usize) -> bool {
@@ -137,6 +166,7 @@ impl<'a> Run<'a> {
             self.preempted.push((victim.id?, node, pod.id?));
         }
         self.scheduler.nominees.withdraw(row, |nominee| nominee.priority() < pod.priority());
+        self.releases += 1;
         self.known_candidates = is_local.then_some((class, candidates, row));
         Some(row)
     }

@@ -4,7 +4,7 @@ use super::{Field, Scored, Sheet};
 use crate::filter::{constraints_of, spread_counter, spread_scope};
 use crate::model::well_known::HOSTNAME;
 use crate::model::{Pod, Profile};
-use crate::trial::{DENSE_DOMAINS, LabelColumn, NodeSet, Trial};
+use crate::trial::{DENSE_DOMAINS, LabelColumn, NodeSet, Recipe, Trial};
 
 pub fn score<'a>(trial: &mut Trial<'a>, pod: &'a Pod, profile: &Profile, field: &Field, sheet: &mut Sheet) -> Scored {
     let constraints = constraints_of(trial.store, pod, profile, false);
@@ -28,11 +28,18 @@ pub fn score<'a>(trial: &mut Trial<'a>, pod: &'a Pod, profile: &Profile, field: 
     sheet.fill(field, 0.0);
     let masks = trial.masks_for(&pod.node_rules);
     for constraint in preferred {
-        let scope = spread_scope(trial, masks, constraint, binding.clone());
+        // Upstream counts a host's pods on the node itself, whatever the constraint's policies say.
+        let is_by_host = constraint.topology_key == HOSTNAME;
+        let scope = if is_by_host {
+            let hosts = trial.column_for(HOSTNAME);
+            trial.mask_for(Recipe::Labelled(hosts))
+        } else {
+            spread_scope(trial, masks, constraint, binding.clone())
+        };
         let counter = spread_counter(trial, constraint, scope);
         let (counter, rows) = (trial.counter(counter), &competing.rows);
         let column = trial.column(counter.column);
-        let domains = if constraint.topology_key == HOSTNAME { rows.count() } else { domains_among(column, rows) };
+        let domains = if is_by_host { rows.count() } else { domains_among(column, rows) };
         let (weight, offset) = (((domains + 2) as f64).ln(), f64::from(constraint.max_skew - 1));
         sheet.add_by_domain(&competing, column, counter, |count| f64::from(count) * weight + offset);
     }

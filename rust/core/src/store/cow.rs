@@ -151,13 +151,15 @@ impl<T: Clone + PartialEq> Postings<T> {
         }
     }
 
-    pub fn remove(&mut self, key: u64, value: &T) {
-        let Some(at) = self.get(key).iter().position(|known| known == value) else { return };
+    /// Returns whether it was there.
+    pub fn remove(&mut self, key: u64, value: &T) -> bool {
+        let Some(at) = self.get(key).iter().position(|known| known == value) else { return false };
         let list = self.0.find_mut(key, |_| true).expect("the list was just read");
         list.swap_remove(at);
         if list.is_empty() {
             self.0.remove(key, |_| true);
         }
+        true
     }
 
     pub fn is_empty(&self) -> bool {

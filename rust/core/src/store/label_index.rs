@@ -2,6 +2,8 @@
 //!
 //! Both directions file things under the hash of a namespace and one label.
 
+use std::sync::Arc;
+
 use smallvec::SmallVec;
 
 use super::cow::Postings;
@@ -49,31 +51,32 @@ pub struct SelectorIndex<T> {
     namespaced: Postings<T>,
     /// Those with a namespace selector.
     wide: Postings<T>,
+    /// Holds every key in use, and so spares most pods every lookup.
+    keys: KeyFilter,
 }
 
 impl<T> Default for SelectorIndex<T> {
     fn default() -> Self {
-        Self { namespaced: Postings::default(), wide: Postings::default() }
+        Self { namespaced: Postings::default(), wide: Postings::default(), keys: KeyFilter::default() }
     }
 }
 
 impl<T: Clone + PartialEq> SelectorIndex<T> {
     pub fn add(&mut self, selector: &PodSelector, value: T) {
         let (postings, scopes) = self.place_for(selector);
-        for scope in scopes {
-            for label in rarest_anchor(&selector.labels, scope, postings) {
-                postings.add(key(scope, label), value.clone());
-            }
-        }
+        let keys = |scope: u64| {
+            rarest_anchor(&selector.labels, scope, postings).into_iter().map(move |label| key(scope, label))
+        };
+        let keys: Hashes = scopes.into_iter().flat_map(keys).collect();
+        keys.iter().for_each(|key| postings.add(*key, value.clone()));
+        keys.iter().for_each(|key| self.keys.add(*key));
     }
 
     pub fn remove(&mut self, selector: &PodSelector, value: &T) {
         let (postings, scopes) = self.place_for(selector);
-        for scope in scopes {
-            for label in anchors(&selector.labels).flatten().chain([ANY]) {
-                postings.remove(key(scope, label), value);
-            }
-        }
+        let keys = |scope: u64| anchors(&selector.labels).flatten().chain([ANY]).map(move |label| key(scope, label));
+        let removed: Hashes = scopes.into_iter().flat_map(keys).filter(|key| postings.remove(*key, value)).collect();
+        removed.iter().for_each(|key| self.keys.remove(*key));
     }
 
     fn place_for(&mut self, selector: &PodSelector) -> (&mut Postings<T>, Hashes) {
@@ -87,9 +90,43 @@ impl<T: Clone + PartialEq> SelectorIndex<T> {
     pub fn for_candidates<'a>(&'a self, subject: &Subject, mut visit: impl FnMut(&'a T)) {
         for (postings, scope) in [(&self.namespaced, subject.namespace_hash()), (&self.wide, ANY)] {
             if !postings.is_empty() {
-                keys_of(scope, subject).for_each(|key| postings.get(key).iter().for_each(&mut visit));
+                for key in keys_of(scope, subject).filter(|key| self.keys.may_hold(*key)) {
+                    postings.get(key).iter().for_each(&mut visit);
+                }
             }
         }
+    }
+}
+
+/// Counts keys in a few buckets. A full bucket stays full.
+#[derive(Clone)]
+struct KeyFilter(Arc<[u8; KeyFilter::BUCKETS]>);
+
+impl Default for KeyFilter {
+    fn default() -> Self {
+        Self(Arc::new([0; Self::BUCKETS]))
+    }
+}
+
+impl KeyFilter {
+    const BUCKETS: usize = 1 << 14;
+
+    fn bucket(key: u64) -> usize {
+        (key >> 20) as usize % Self::BUCKETS
+    }
+
+    fn may_hold(&self, key: u64) -> bool {
+        self.0[Self::bucket(key)] > 0
+    }
+
+    fn add(&mut self, key: u64) {
+        let count = &mut Arc::make_mut(&mut self.0)[Self::bucket(key)];
+        *count = count.saturating_add(1);
+    }
+
+    fn remove(&mut self, key: u64) {
+        let count = &mut Arc::make_mut(&mut self.0)[Self::bucket(key)];
+        *count -= u8::from(*count < u8::MAX);
     }
 }
 
@@ -103,7 +140,7 @@ impl SubjectIndex {
     }
 
     pub fn remove(&mut self, subject: &Subject, value: u32) {
-        keys_of(subject.namespace_hash(), subject).for_each(|key| self.0.remove(key, &value));
+        keys_of(subject.namespace_hash(), subject).for_each(|key| _ = self.0.remove(key, &value));
     }
 
     /// Every label set of the namespace that matches, once, and perhaps some that do not.

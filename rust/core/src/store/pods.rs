@@ -95,6 +95,7 @@ impl Store {
         }
     }
 
+    #[inline]
     pub fn selects(&self, selector: &PodSelector, subject: &Subject) -> bool {
         selector.labels.matches(subject.labels()) && self.selects_namespace(selector, subject.namespace())
     }

@@ -198,6 +198,9 @@ impl<'a> Trial<'a> {
     }
 
     pub(super) fn recount(&mut self, pod: &'a Pod, row: Row, by: i32) {
+        if self.counters.counters.is_empty() {
+            return;
+        }
         let mut affected = self.counters_selecting(&pod.subject);
         affected.extend(pod.pod_rules.terms.iter().filter_map(|term| self.counters.by_held_term.get(&term).copied()));
         for id in affected {

@@ -9,6 +9,8 @@ mod node_set;
 mod refs;
 mod room;
 mod strangers;
+#[cfg(test)]
+mod tests;
 
 pub use bindings::Binding;
 pub use counters::{Census, Counter, CounterId};
@@ -29,16 +31,16 @@ struct RowState<'a> {
     node: NodeRef<'a>,
     id: Option<NodeId>,
     attach_limits: Option<&'a [(Text, i64)]>,
-    /// The pods here that the store has elsewhere, or not at all.
+    /// The pods that this trial put here.
     guests: Vec<PodRef<'a>>,
     /// By how much the scored requests of its pods differ from the store's.
     scored_change: CpuAndMemory,
 }
 
-/// Values of `Trial::whereabouts`; a row is stored as `ELSEWHERE + row`.
+/// Values of `Trial::whereabouts`; a row is stored as `PLACED + row`.
 const AS_STORED: u32 = 0;
 const NOWHERE: u32 = 1;
-const ELSEWHERE: u32 = 2;
+const PLACED: u32 = 2;
 
 #[derive(Clone)]
 pub struct Trial<'a> {
@@ -127,17 +129,14 @@ impl<'a> Trial<'a> {
 
     /// The pod must be nowhere. No filter is asked.
     pub fn place(&mut self, pod: PodRef<'a>, row: Row) {
-        let is_home = pod.id.is_some() && self.rows[row].id.is_some() && self.home_is(pod.pod, row);
         match pod.id {
-            Some(id) => self.whereabouts[id.index()] = if is_home { AS_STORED } else { ELSEWHERE + row as u32 },
+            Some(id) => self.whereabouts[id.index()] = PLACED + row as u32,
             None => {
                 self.strangers.add(pod.pod, row);
                 self.strangers_with_volumes.extend((!pod.volumes.is_empty()).then_some(pod.pod));
             }
         }
-        if !is_home {
-            self.rows[row].guests.push(pod);
-        }
+        self.rows[row].guests.push(pod);
         self.account(pod.pod, row, 1);
     }
 
@@ -149,15 +148,11 @@ impl<'a> Trial<'a> {
         self.recount(pod, row, sign);
     }
 
-    fn home_is(&self, pod: &Pod, row: Row) -> bool {
-        pod.node_name.as_ref().is_some_and(|name| *name == self.node(row).name)
-    }
-
     /// The pod must be on this row.
     pub fn unplace(&mut self, pod: PodRef<'a>, row: Row) {
-        let was_home =
+        let was_untouched =
             pod.id.is_some_and(|id| std::mem::replace(&mut self.whereabouts[id.index()], NOWHERE) == AS_STORED);
-        if !was_home {
+        if !was_untouched {
             let guests = &mut self.rows[row].guests;
             guests.remove(guests.iter().rposition(|guest| *guest == pod).expect("the pod is on this row"));
         }
@@ -224,7 +219,7 @@ impl<'a> Trial<'a> {
         match self.whereabouts[id.index()] {
             AS_STORED => self.row_of_node(stored()?),
             NOWHERE => None,
-            row => Some((row - ELSEWHERE) as Row),
+            row => Some((row - PLACED) as Row),
         }
     }
 

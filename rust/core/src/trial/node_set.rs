@@ -73,6 +73,10 @@ impl NodeSet {
         self.narrow(|block, _| other.word(block));
     }
 
+    pub fn unite(&mut self, other: &Self) {
+        other.0.iter().enumerate().for_each(|(block, word)| *self.word_mut(block) |= word);
+    }
+
     pub fn subtract(&mut self, other: &Self) {
         self.narrow(|block, _| !other.word(block));
     }
