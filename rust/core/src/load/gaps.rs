@@ -1,6 +1,6 @@
 //! What the input lacks, which conclusions that weakens, and how to fetch it.
 
-use crate::model::WorkloadKind;
+use crate::model::{Pod, PodVolume, WorkloadKind};
 use crate::store::Store;
 use crate::wire::counted;
 
@@ -74,7 +74,8 @@ fn nodes(store: &Store) -> Option<String> {
 
 fn budgets(store: &Store) -> Option<String> {
     let effect = "none is assumed, and a node that one protects may be shown as removable";
-    let is_in_question = has_bound_pods(store) && store.budgets.is_empty();
+    // A manifest's budget says nothing of the cluster's.
+    let is_in_question = has_bound_pods(store) && store.budgets.iter().all(|budget| budget.status.is_none());
     is_in_question.then(|| missing(store, &["PodDisruptionBudget"], effect))?
 }
 
@@ -84,7 +85,10 @@ fn storage(store: &Store) -> Option<String> {
         return None;
     }
     let effect = "it is unknown where pods with volumes can run, and their nodes are kept";
-    if claims.is_empty() {
+    let names_unknown_claim = |pod: &Pod| {
+        pod.volumes.iter().filter_map(PodVolume::claim_name).any(|name| claims.get(pod.namespace(), name).is_none())
+    };
+    if claims.iter().all(|claim| claim.is_unapplied) && store.pods().any(|(_, pod)| names_unknown_claim(pod)) {
         let kinds = ["PersistentVolumeClaim", "PersistentVolume"];
         return missing(store, &kinds[..1 + usize::from(volumes.is_empty())], effect);
     }
