@@ -47,13 +47,13 @@ OPERATION_BOOLEANS = """
     check-capacity-batch-processing debugging-snapshot-enabled enable-csi-node-aware-scheduling
     enable-dynamic-resource-allocation force-delete-failed-nodes force-delete-unregistered-nodes force-ds
     max-node-skip-eval-time-tracker-enabled node-removal-latency-tracking-enabled profiling regional
-    scaleup-simulation-for-skipped-node-groups-enabled logtostderr alsologtostderr
+    scaleup-simulation-for-skipped-node-groups-enabled scale-from-unschedulable logtostderr alsologtostderr
 """
 
 UNSUPPORTED_VALUES = "allowed-scheduler-names"
 UNSUPPORTED_BOOLEANS = """
     capacity-buffer-pod-injection-enabled capacity-quotas-enabled enable-proactive-scaleup
-    enable-provisioning-requests scale-from-unschedulable
+    enable-provisioning-requests
 """
 
 

@@ -27,6 +27,8 @@ _OF_NODES = {
     "CurrentlyBeingDeleted": Cause("already being deleted"),
     "NodeStarting": Cause("still starting"),
     "NodeGroupGrowing": Cause("in a group that grows in this plan"),
+    "NodeGroupShrinking": Cause("in a group that has more nodes than replicas, and is about to lose some"),
+    "ReceivesPods": Cause("needed by pods that this plan places; the next plan may free it"),
     "NodeGroupRollingOut": Cause("in a group that is rolling out", "Let the rollout finish.", is_about_group=True),
     "NodeGroupNeededAtMaxSize": Cause(
         "in a group that is at its maximum while pods wait for it", "Raise the group's maximum.", is_about_group=True

@@ -1,4 +1,4 @@
-"""Plans for the benchmarks' fleets are valid too. They cross several blocks of rows, which the small clusters do not."""
+"""Plans for the generated fleets are valid too. Unlike the small clusters, they cross several blocks of rows."""
 
 import pytest
 

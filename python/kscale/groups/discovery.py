@@ -5,11 +5,15 @@ from functools import lru_cache
 
 from kscale.cluster import Cluster
 from kscale.documents import Documents
+from kscale.errors import InputError
 from kscale.groups import cluster_api
 from kscale.groups.inferred import PoolBounds, infer_groups
 from kscale.groups.priorities import with_priorities
-from kscale.groups.spec import Discovery
+from kscale.groups.spec import Discovery, GroupSpec
 from kscale.options import Options
+
+# Every machine on its way is a node in the engine.
+_MOST_REPLICAS = 200_000
 
 # Each step is cached on its inputs, so deciding again after pod events validates nothing.
 _cached = lru_cache(maxsize=8)
@@ -24,6 +28,7 @@ def discover(cluster: Cluster, options: Options) -> Discovery:
         discovery = _cluster_api_groups(documents, node_clusters, options.node_group_auto_discovery, options.nodes)
     else:
         discovery = _infer_groups(tuple(cluster._engine.pools()), options.nodes, bool(node_clusters))
+    _refuse_absurd_sizes(discovery, options.enforce_node_group_min_size)
     if "priority" in options.expander:
         return _with_priorities(discovery, documents, options.namespace)
     return discovery
@@ -41,3 +46,14 @@ def _cluster_api_groups(
         return discovery
     unused = "--nodes has no effect on Cluster API groups, whose bounds are in their annotations."
     return replace(discovery, warnings=(*discovery.warnings, unused))
+
+
+@_cached
+def _refuse_absurd_sizes(discovery: Discovery, enforces_min_size: bool) -> None:
+    def size(group: GroupSpec) -> int:
+        return max(group.target or 0, group.min_size if enforces_min_size else 0)
+
+    if sum(map(size, discovery.groups)) > _MOST_REPLICAS:
+        largest = max(discovery.groups, key=size)
+        field = "spec.replicas" if size(largest) == largest.target else "the minimum size"
+        raise InputError(f"{largest.name}: {field} is {size(largest):,}; all groups may have {_MOST_REPLICAS:,} nodes")

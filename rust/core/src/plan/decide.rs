@@ -24,7 +24,7 @@ pub fn decide(store: Arc<Store>, settings: Settings) -> Plan {
         let judge = PodJudge::new(&store, &settings.scale_down, *expendable_below, *now);
         let examine = |standing| judge.examine(&inventory, standing);
         let (offers, mut examinations): (_, Vec<_>) = rayon::join(
-            || offers(&store, &inventory, prices, health, waiting.iter().map(|pod| pod.pod)),
+            || offers(&store, &inventory, prices, health, waiting.iter().map(|pod| pod.pod), *expendable_below),
             || inventory.nodes.par_iter().with_min_len(64).map(examine).collect(),
         );
         let context = Context { settings: &settings, inventory: &inventory, offers: &offers, judge: &judge };

@@ -6,6 +6,7 @@ use crate::model::Pod;
 use crate::scale_down::{Blocker, Kept};
 use crate::scale_up::Leftover;
 use crate::supply::Quota;
+use crate::wire::counted;
 
 fn percent(ratio: f64) -> String {
     format!("{}%", (ratio * 1000.0).round() / 10.0)
@@ -59,6 +60,7 @@ impl Plan {
                 format!("Pods request {used} of its {resource}, over the threshold of {threshold}.")
             }
             Kept::NodeGroupRollingOut => "Its group is in the middle of a rollout.".into(),
+            Kept::NodeGroupShrinking => "Its group has more nodes than replicas, and is about to lose some.".into(),
             Kept::NodeGroupGrowing => "Its group grows in this plan.".into(),
             Kept::NodeGroupNeededAtMaxSize => "Its group is at its maximum size while pods wait for it.".into(),
             Kept::AtMinimum(Quota::GroupSize) => {
@@ -100,11 +102,27 @@ impl Plan {
             );
         }
         for (spec, group) in self.settings.groups.iter().zip(&self.record.groups) {
+            if group.lost_machines > 0 {
+                let machines = counted(group.lost_machines, "Machine");
+                warnings.push(format!(
+                    "{} has {machines} that failed or got no node in time. A new one may fail too.",
+                    spec.name
+                ));
+            }
             if group.offer.is_none() {
                 warnings
                     .push(format!("{} cannot grow: it has no node to learn from, and declares no size. Give it the annotations capacity.cluster-autoscaler.kubernetes.io/cpu and /memory.", spec.name));
             } else if self.record.is_healthy && !group.is_healthy {
                 warnings.push(format!("{} does not grow: too many of its nodes are unready.", spec.name));
+            }
+        }
+        let all_nodes =
+            || self.store.nodes().map(|(_, node)| &**node).chain(self.offers.iter().map(|offer| &offer.node));
+        for (model, ..) in &self.settings.limits.gpus {
+            if all_nodes().all(|node| node.gpu_type() != Some(model)) {
+                warnings.push(format!(
+                    "--gpu-total has no effect for {model}: no node or group has that accelerator label."
+                ));
             }
         }
         warnings.extend(self.store.unevaluated_warnings());

@@ -6,7 +6,7 @@ use crate::scale_down::{Examination, Kept, Move, Step, Utilization};
 use crate::scale_up::{Leftover, Purchase};
 use crate::store::{NodeId, PodId, Store};
 use crate::supply::{GroupId, Inventory, NodeState, Offer, OfferId};
-use crate::trial::Row;
+use crate::trial::{NodeSet, Row};
 
 /// A decision in the trial's own terms.
 pub struct Decision<'a> {
@@ -37,6 +37,7 @@ pub struct Record {
 pub struct GroupOutcome {
     pub target: usize,
     pub nodes: usize,
+    pub lost_machines: usize,
     pub offer: Option<OfferId>,
     pub is_healthy: bool,
 }
@@ -80,10 +81,13 @@ impl Record {
         let future_rows: Map<Row, usize> = upcoming.iter().chain(&purchases).map(|it| it.row).zip(0..).collect();
         let place =
             |row| node_of_row.get(row).map_or_else(|| Place::Future(future_rows[&row]), |at| Place::Existing(*at));
-        let moves = nominated.iter().chain(steps.iter().flat_map(|step| &step.moves));
+        let removed: NodeSet = steps.iter().filter_map(|step| step.node).collect();
+        let moves =
+            nominated.iter().chain(steps.iter().flat_map(|step| &step.moves)).filter(|it| !removed.contains(it.to));
         let groups = inventory.groups.iter().enumerate().map(|(id, group)| GroupOutcome {
             target: group.target,
             nodes: group.nodes.len(),
+            lost_machines: group.lost,
             offer: offers.binary_search_by_key(&id, |offer| offer.group).ok(),
             is_healthy: group.is_healthy,
         });

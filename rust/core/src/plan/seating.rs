@@ -3,7 +3,7 @@
 use crate::model::{Map, Node, Pod, Profiles, Taint, Text};
 use crate::scale_down::Examination;
 use crate::store::Store;
-use crate::supply::{Inventory, NodeState, Offer, Standing, nominal_size};
+use crate::supply::{GroupId, Inventory, NodeState, Offer, Standing, nominal_size};
 use crate::trial::{NodeRef, NodeSet, PodRef, Row, Seat, Trial};
 
 /// Whether a pod without a node, or on one that is leaving, is to be given a place.
@@ -47,20 +47,19 @@ impl<'a> Seating<'a> {
                 // Apart, their free room does not make every block look promising.
                 Err(_) => (u8::from(standing.node.taints.iter().any(Taint::is_hard)), utilization.highest().1),
                 Ok(_) if standing.state != NodeState::Ready || standing.node.is_cordoned => (3, 0.0),
-                Ok(candidate) => (2, candidate.burden() / nominal_size(&standing.node.capacity).max(1e-9)),
+                Ok(candidate) => (2, candidate.burden() / saving(standing, offer_of(offers, candidate.group))),
             };
-            // Keys are not negative, so their bits sort as they do.
-            (tier, std::cmp::Reverse(key.to_bits()), at)
+            (tier, key, at)
         };
         let staying = (0..inventory.nodes.len()).filter(|at| inventory.nodes[*at].state != NodeState::Gone);
         let mut ranks: Vec<_> = staying.map(rank).collect();
-        ranks.sort_unstable();
+        ranks.sort_unstable_by(|a, b| a.0.cmp(&b.0).then_with(|| b.1.total_cmp(&a.1)).then(a.2.cmp(&b.2)));
         let node_of_row: Vec<usize> = ranks.into_iter().map(|(.., at)| at).collect();
 
         let standings = || node_of_row.iter().map(|at| &inventory.nodes[*at]);
         let foreseen = |standing: &Standing| {
             let group = standing.group.filter(|_| standing.state == NodeState::Starting)?;
-            offers.binary_search_by_key(&group, |offer| offer.group).ok().map(|at| &offers[at])
+            offer_of(offers, group)
         };
         let seats = standings().map(|standing| match foreseen(standing) {
             Some(offer) => once_started(standing, offer),
@@ -82,9 +81,21 @@ impl<'a> Seating<'a> {
     }
 }
 
+fn offer_of(offers: &[Offer], group: GroupId) -> Option<&Offer> {
+    offers.binary_search_by_key(&group, |offer| offer.group).ok().map(|at| &offers[at])
+}
+
+/// The node's price, or the packer's estimate of one.
+fn saving(standing: &Standing, offer: Option<&Offer>) -> f64 {
+    let size = nominal_size(&standing.node.capacity);
+    let estimate = || offer.map_or(size, |offer| offer.cost * size / nominal_size(&offer.node.capacity));
+    standing.price.unwrap_or_else(estimate).max(1e-9)
+}
+
 fn once_started<'a>(standing: &Standing, offer: &'a Offer) -> Seat<'a> {
     let own = standing.node;
     let mut node = Node { name: own.name.clone(), is_cordoned: own.is_cordoned, ..offer.node.clone() };
+    node.allocatable.combine(&own.allocatable, |foreseen, real| if real > 0 { real } else { foreseen });
     own.labels.iter().for_each(|(key, value)| node.labels.insert(key.clone(), value.clone()));
     Seat { node: NodeRef::Owned(Box::new(node)), id: Some(standing.id), attach_limits: Some(&offer.attach_limits) }
 }

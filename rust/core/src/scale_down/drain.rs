@@ -12,6 +12,9 @@ use crate::trial::{NodeSet, PodRef, Row, Trial};
 /// How many moves may be done again, in all, to check amended steps. Beyond it such nodes wait for the next plan.
 const REPLAY_ALLOWANCE: usize = 5_000;
 
+/// In how many orders a node's pods are tried.
+const ATTEMPTS: usize = 3;
+
 #[derive(Clone, Copy)]
 pub struct Move<'a> {
     pub pod: PodRef<'a>,
@@ -85,7 +88,31 @@ impl<'d, 'a> Drains<'d, 'a> {
             moves: Vec::with_capacity(guests.len() + movers.len()),
         };
         self.evict(&step);
-        let mut homeless: Vec<PodRef> = guests.iter().chain(movers).copied().collect();
+        let mut order: Vec<PodRef> = guests.iter().chain(movers).copied().collect();
+        for attempt in 1.. {
+            let Err((stuck, diagnosis)) = self.rehome(row, &order, &mut step.moves) else { break };
+            // An earlier pod may have taken the only place that this one has.
+            let at = order.iter().position(|pod| *pod == stuck).unwrap_or(0);
+            if at == 0 || attempt == ATTEMPTS {
+                self.take_back(&step, step.moves.len());
+                let pod = stuck.id.expect("only pods of the store move");
+                return Err(Kept::Blocked(pod, Blocker::NoPlaceToMovePods(Box::new(diagnosis))));
+            }
+            step.moves.drain(..).rev().for_each(|it| self.trial.unplace(it.pod, it.to));
+            order[..=at].rotate_right(1);
+        }
+        self.finish(&step);
+        Ok(step)
+    }
+
+    /// Places the pods of a row, or stops with one that has no place.
+    fn rehome(
+        &mut self,
+        row: Row,
+        pods: &[PodRef<'a>],
+        moves: &mut Vec<Move<'a>>,
+    ) -> Result<(), (PodRef<'a>, Diagnosis)> {
+        let mut homeless = pods.to_vec();
         // One pod's new place can be what another's affinity or spread was waiting for.
         while !homeless.is_empty() {
             let (before, mut may_reopen) = (homeless.len(), true);
@@ -98,18 +125,15 @@ impl<'d, 'a> Drains<'d, 'a> {
                     return true;
                 };
                 filter::assign(self.trial, *pod, to);
-                step.moves.push(Move { pod: *pod, to });
+                moves.push(Move { pod: *pod, to });
                 false
             });
             if !may_reopen || homeless.len() == before {
-                let mut stuck = homeless.iter().filter_map(|pod| Some((pod.id?, self.diagnose(row, *pod)?)));
-                let (pod, diagnosis) = stuck.next().expect("a pod found no place");
-                self.take_back(&step, step.moves.len());
-                return Err(Kept::Blocked(pod, Blocker::NoPlaceToMovePods(Box::new(diagnosis))));
+                let mut stuck = homeless.iter().filter_map(|pod| Some((*pod, self.diagnose(row, *pod)?)));
+                return Err(stuck.next().expect("a pod found no place"));
             }
         }
-        self.finish(&step);
-        Ok(step)
+        Ok(())
     }
 
     /// `None` if the pod has a place.
@@ -214,7 +238,9 @@ impl<'d, 'a> Drains<'d, 'a> {
     }
 
     fn record(&mut self, step: Step<'a>) {
-        for (at, arrival) in step.moves.iter().enumerate().filter(|(_, it)| self.candidates.contains(it.to)) {
+        // A pending DaemonSet pod goes with its node, like a running one.
+        let may_move_on = |it: &Move| self.candidates.contains(it.to) && !it.pod.belongs_to_node();
+        for (at, arrival) in step.moves.iter().enumerate().filter(|(_, it)| may_move_on(it)) {
             self.arrivals.entry(arrival.to).or_default().push((self.steps.len(), at));
         }
         self.steps.push(step);

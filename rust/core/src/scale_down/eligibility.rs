@@ -47,7 +47,8 @@ impl<'a> PodJudge<'a> {
         keep_if(standing.state != NodeState::Ready && !self.rules.removes_unready, Kept::ScaleDownUnreadyDisabled)?;
         keep_if(!utilization.is_low(), Kept::NotUnderutilized)?;
         keep_if(group.spec.is_rolling_out, Kept::NodeGroupRollingOut)?;
-        keep_if(group.size() <= group.spec.min_size as usize, Kept::AtMinimum(Quota::GroupSize))?;
+        keep_if(group.is_shrinking, Kept::NodeGroupShrinking)?;
+        keep_if(group.target <= group.spec.min_size as usize + group.written_off(), Kept::AtMinimum(Quota::GroupSize))?;
         Ok(id)
     }
 
@@ -94,6 +95,6 @@ impl Candidate<'_> {
         const WHOLE_BUDGET: f64 = 8.0;
         let budgets =
             self.charges.iter().map(|charge| f64::from(charge.disruptions) / f64::from(charge.allowed.max(1)));
-        self.load + POD_SLOT * self.movers.len() as f64 + WHOLE_BUDGET * budgets.sum::<f64>()
+        self.load + POD_SLOT * (1 + self.movers.len()) as f64 + WHOLE_BUDGET * budgets.sum::<f64>()
     }
 }

@@ -55,6 +55,7 @@ impl<'a> Backlog<'a> {
                 let reachable = Query::new(trial, sample).reachable(&samples);
                 let offers: NodeSet = (reachable.iter().map(|row| row - shop.sample(0)))
                     .filter(|at| shop.is_on_sale(*at) && holds(trial, shop, *at, sample))
+                    .filter(|at| !sample.belongs_to_node() && !shop.is_a_gamble(trial, *at, sample))
                     .collect();
                 let amounts = axes.measure(&sample.demand.requests);
                 let cost_on = |at: usize| amounts.share_among_its_like(&rooms[at]) * shop.offers[at].cost as f32;

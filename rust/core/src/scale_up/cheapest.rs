@@ -4,10 +4,14 @@
 //! others, and the one that holds the most value for its price is bought. A pod's value is what it would cost among
 //! its like on the machine that suits it best, so mixing pods of different shapes can beat every single-class packing.
 
+use std::cmp::Reverse;
+
 use smallvec::SmallVec;
 
 use super::Packer;
 use super::estimate::{Machine, Pattern, Style, WINDOW, Window};
+use super::strategies::SMALL_BACKLOG;
+use crate::model::{Map, TermRole};
 use crate::schedule::Cursor;
 use crate::supply::OfferId;
 
@@ -26,8 +30,9 @@ const SHORTLIST: usize = 12;
 
 /// The last few nodes are chosen by what everything after them would cost, when pods × machines² is at most this,
 const ENDGAME: usize = 2_000;
-/// and until this many fills have been spent on it.
-const ENDGAME_FILLS: usize = 10_000;
+/// and until this many fills have been spent on it. In a large purchase the last nodes matter little.
+const ENDGAME_FILLS: usize = 20_000;
+const ENDGAME_FILLS_WHEN_LARGE: usize = 500;
 
 type Offers = SmallVec<[OfferId; 4]>;
 
@@ -39,6 +44,8 @@ struct Choice {
     /// Lower is better.
     demerit: f32,
     cost: f32,
+    /// It was judged by all that would follow, which says nothing for doing the same again.
+    is_endgame: bool,
 }
 
 impl Packer<'_, '_> {
@@ -46,7 +53,11 @@ impl Packer<'_, '_> {
         let classes = &self.backlog.classes;
         let wants_node = |at: &usize| !classes[*at].waiting.is_empty() && !classes[*at].offers.is_empty();
         let mut queue: Vec<usize> = (0..classes.len()).filter(wants_node).rev().collect();
-        let mut fills = 0;
+        if aim == Aim::FewestNodes {
+            self.put_followers_by_their_leaders(&mut queue);
+        }
+        let is_small = self.backlog.waiting_count() <= SMALL_BACKLOG;
+        let mut fills = if is_small { 0 } else { ENDGAME_FILLS - ENDGAME_FILLS_WHEN_LARGE };
         while let Some(class) = queue.pop() {
             let (mut cursor, mut last) = (Cursor::default(), None::<Choice>);
             loop {
@@ -64,9 +75,31 @@ impl Packer<'_, '_> {
                 });
                 let Some((row, choice)) = bought else { break };
                 cursor.include(row);
-                last = Some(choice);
+                last = Some(choice).filter(|choice| !choice.is_endgame);
             }
         }
+    }
+
+    /// A pod with an affinity for another waiting pod comes straight after it, and both before the others of their
+    /// priority, so that no third pod takes the room between them.
+    fn put_followers_by_their_leaders(&self, queue: &mut [usize]) {
+        const MOST_FOLLOWERS: usize = 256;
+        let sample = |class: usize| self.backlog.classes[class].sample;
+        let terms = |class: usize| sample(class).pod_rules.terms_in(TermRole::RequiredAffinity);
+        let mut leader_of = Map::default();
+        for follower in queue.iter().copied().filter(|class| terms(*class).next().is_some()).take(MOST_FOLLOWERS) {
+            let leads = |class: &usize| {
+                terms(follower).all(|term| self.trial.store.selects(&term.pods, &sample(*class).subject))
+            };
+            if let Some(leader) = queue.iter().copied().rfind(leads) {
+                leader_of.insert(follower, leader);
+                leader_of.entry(leader).or_insert(leader);
+            }
+        }
+        queue.sort_by_key(|class| {
+            let leader = leader_of.get(class).copied();
+            Reverse((Reverse(sample(*class).priority()), leader.unwrap_or(usize::MAX), leader != Some(*class), *class))
+        });
     }
 
     fn carry_out(&mut self, choice: &Choice) -> Option<usize> {
@@ -101,7 +134,7 @@ impl Packer<'_, '_> {
             && is_everything
             && pods as usize * machines.len().pow(2) <= ENDGAME
             && *fills < ENDGAME_FILLS;
-        let buyable = (0..self.shop.offers.len()).filter(|offer| self.shop.limit_reached(*offer).is_none());
+        let buyable = (0..self.shop.offers.len()).filter(|offer| self.shop.can_buy(*offer));
         let later: Vec<Machine> = if is_endgame {
             self.machines_of(buyable, &lanes).into_iter().map(|(it, _)| it).collect()
         } else {
@@ -126,7 +159,7 @@ impl Packer<'_, '_> {
                     Aim::BestValue | Aim::Urgency => machine.cost / pattern.value,
                 };
                 let pods = pattern.counts.iter().map(|(lane, count)| (lanes[*lane], *count)).collect();
-                choices.push(Choice { offers: offers.clone(), pods, demerit, cost: machine.cost });
+                choices.push(Choice { offers: offers.clone(), pods, demerit, cost: machine.cost, is_endgame });
             }
         }
         let best = choices.iter().map(|choice| choice.demerit).fold(f32::MAX, f32::min);

@@ -49,7 +49,7 @@ impl Packer<'_, '_> {
         const PODS_PER_COPY: usize = 50_000;
         let mut wanted = NodeSet::default();
         order.iter().for_each(|class| wanted.unite(&self.backlog.classes[*class].offers));
-        let offers: Vec<OfferId> = wanted.iter().filter(|offer| self.shop.limit_reached(*offer).is_none()).collect();
+        let offers: Vec<OfferId> = wanted.iter().filter(|offer| self.shop.can_buy(*offer)).collect();
         let per_copy = (PODS_PER_COPY / self.backlog.waiting_count().max(1)).max(1);
         if offers.len() <= per_copy {
             return offers.into_iter().filter_map(|offer| self.propose(offer, order)).collect();

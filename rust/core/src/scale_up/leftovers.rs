@@ -15,6 +15,7 @@ use crate::trial::{NodeSet, Trial};
 pub enum Obstacle {
     UnknownShape,
     Rejected(Vec<Reason>),
+    UnknownZone,
     Limit(Quota),
     Unhealthy,
     /// Nothing is bought from any group.
@@ -30,6 +31,7 @@ impl fmt::Display for Obstacle {
             Self::Rejected(reasons) => {
                 f.write_str(&reasons.iter().map(Reason::to_string).collect::<Vec<_>>().join(" and "))
             }
+            Self::UnknownZone => f.write_str("the zone of the next node is not known"),
             Self::Limit(Quota::GroupSize) => f.write_str("max node group size reached"),
             Self::Limit(quota) => write!(f, "would exceed {quota}"),
             Self::Unhealthy => f.write_str("not ready for scale-up, as too many of its nodes are unready"),
@@ -73,7 +75,9 @@ fn obstacles<'a>(trial: &mut Trial<'a>, shop: &Shop<'a>, pod: &'a Pod) -> Vec<(O
     let mut by_group = vec![Obstacle::UnknownShape; shop.inventory.groups.len()];
     for (offer, reasons) in shop.rejections(trial, pod).into_iter().enumerate() {
         by_group[shop.offers[offer].group] = match shop.limit_reached(offer) {
+            _ if reasons == [Reason::SpreadLabel] && shop.offers[offer].spans_zones => Obstacle::UnknownZone,
             _ if !reasons.is_empty() => Obstacle::Rejected(reasons),
+            _ if shop.is_a_gamble(trial, offer, pod) => Obstacle::UnknownZone,
             _ if !shop.is_open => Obstacle::Closed,
             _ if !shop.is_on_sale(offer) => Obstacle::Unhealthy,
             Some(quota) => Obstacle::Limit(quota.clone()),

@@ -11,6 +11,7 @@ mod right_size;
 mod rules;
 mod settle;
 mod shop;
+mod strategies;
 
 pub use leftovers::{Leftover, Obstacle};
 pub use packer::Packer;

@@ -2,15 +2,11 @@
 
 use super::backlog::Backlog;
 use super::balance::Partners;
-use super::cheapest::Aim;
-use super::{Expander, Purchase, ScaleUpRules, Shop};
+use super::{Purchase, ScaleUpRules, Shop};
 use crate::filter::{self, Query};
 use crate::schedule::{Cursor, Dice, FirstFit};
 use crate::supply::OfferId;
 use crate::trial::{NodeSet, PodRef, Row, Trial};
-
-/// Up to this many pods, several ways of packing are tried even where no limit is in the way.
-const SMALL_BACKLOG: usize = 300;
 
 #[derive(Clone, Copy)]
 pub struct Placement<'a> {
@@ -41,13 +37,6 @@ pub struct Packer<'p, 'a> {
 pub(super) struct Mark {
     pub placements: usize,
     pub purchases: usize,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Strategy {
-    Cheapest(Aim),
-    LeastWaste,
-    Expanders,
 }
 
 impl<'p, 'a> Packer<'p, 'a> {
@@ -81,72 +70,13 @@ impl<'p, 'a> Packer<'p, 'a> {
             self.raise_to_minimum();
         }
         self.use_free_room();
-        if !self.rules.expanders.is_empty() {
-            return self.pack(Strategy::Expanders);
-        }
-        let (waiting, before) = (self.backlog.waiting_count(), self.checkpoint());
-        self.pack(Strategy::Cheapest(Aim::BestValue));
-        let mut others = Vec::new();
-        if self.is_held_back_by_limits() {
-            others.extend([Aim::Urgency, Aim::FewestNodes].map(Strategy::Cheapest));
-        }
-        if waiting <= SMALL_BACKLOG && self.purchases.len() > self.required_purchases + 1 {
-            others.push(Strategy::LeastWaste);
-        }
-        for strategy in others {
-            let (best, standard) = (self.checkpoint(), self.shortcomings());
-            self.restore(&before);
-            self.pack(strategy);
-            if self.shortcomings() >= standard {
-                self.restore(&best);
-            }
-        }
-    }
-
-    fn is_held_back_by_limits(&self) -> bool {
-        let mut stuck = self.backlog.classes.iter().filter(|class| !class.waiting.is_empty());
-        stuck.any(|class| class.offers.iter().any(|offer| self.shop.limit_reached(offer).is_some()))
-    }
-
-    /// Lower is better: the pods left waiting at each priority, highest first, and then the cost.
-    fn shortcomings(&self) -> (Vec<usize>, u64) {
-        let tiers = self.backlog.classes.chunk_by(|a, b| a.sample.priority() == b.sample.priority());
-        let cost: f64 = self.purchases.iter().map(|purchase| self.shop.offers[purchase.offer].cost).sum();
-        (tiers.map(|tier| tier.iter().map(|class| class.waiting.len()).sum()).collect(), (cost * 1e6).round() as u64)
-    }
-
-    fn checkpoint(&self) -> (Vec<Purchase>, Vec<Placement<'a>>) {
-        (self.purchases.clone(), self.placements.clone())
-    }
-
-    fn restore(&mut self, (purchases, placements): &(Vec<Purchase>, Vec<Placement<'a>>)) {
-        self.rewind(Mark { placements: 0, purchases: 0 });
-        for purchase in purchases {
-            self.shop.buy_again(self.trial, *purchase);
-            self.available.insert(purchase.row);
-        }
-        self.purchases.clone_from(purchases);
-        self.backlog.classes.iter_mut().for_each(|class| class.waiting.sort_by(|a, b| b.name.cmp(&a.name)));
-        for placement in placements {
-            self.place_next(placement.class, placement.row);
-        }
-    }
-
-    pub(super) fn buy_by(&mut self, strategy: Strategy) {
-        match strategy {
-            Strategy::Cheapest(aim) => self.buy_cheapest(aim),
-            Strategy::LeastWaste => self.buy_by_expanders(&[Expander::LeastWaste]),
-            Strategy::Expanders => self.buy_by_expanders(&self.rules.expanders),
-        }
+        self.pack_best();
     }
 
     fn raise_to_minimum(&mut self) {
         for offer in 0..self.shop.offers.len() {
             let minimum = i64::from(self.shop.inventory.groups[self.shop.offers[offer].group].spec.min_size);
-            while self.shop.is_on_sale(offer)
-                && self.shop.group_size(offer) < minimum
-                && self.shop.limit_reached(offer).is_none()
-            {
+            while self.shop.is_on_sale(offer) && self.shop.group_size(offer) < minimum && self.shop.can_buy(offer) {
                 self.buy(offer);
             }
         }
@@ -215,7 +145,7 @@ impl<'p, 'a> Packer<'p, 'a> {
         let mut offers: smallvec::SmallVec<[OfferId; 8]> = offers.into();
         offers.sort_by_key(|offer| self.shop.group_size(*offer));
         for offer in offers {
-            if self.shop.limit_reached(offer).is_none() {
+            if self.shop.can_buy(offer) {
                 let before = self.mark();
                 let row = self.buy(offer);
                 if self.place_on(class, row, 1) == 1 {

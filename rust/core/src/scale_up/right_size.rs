@@ -50,7 +50,7 @@ impl Packer<'_, '_> {
         }
         self.vacate(old, pods);
         let mut new = None;
-        if self.shop.limit_reached(offer).is_none() {
+        if self.shop.can_buy(offer) {
             let bought = self.shop.buy(self.trial, offer);
             let moved = pods.iter().take_while(|at| {
                 let pod = self.placements[**at].pod;

@@ -3,8 +3,8 @@
 //! A node that is bought late is a topology domain that earlier placements did not reckon with.
 
 use super::Packer;
-use super::cheapest::Aim;
-use super::packer::{Placement, Strategy};
+use super::packer::Placement;
+use super::strategies::Strategy;
 use crate::filter;
 use crate::schedule::is_entangled;
 use crate::trial::NodeSet;
@@ -21,7 +21,7 @@ impl Packer<'_, '_> {
                 self.buy_by(strategy);
             }
             self.use_free_room();
-            if round == 0 && strategy == Strategy::Cheapest(Aim::BestValue) {
+            if round == 0 && strategy != Strategy::Configured {
                 self.right_size();
             }
             self.return_unused();

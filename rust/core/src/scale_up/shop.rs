@@ -1,7 +1,8 @@
 //! Offers as rows of a trial, and the purchases made so far.
 
 use crate::filter::{Change, Query, Reason};
-use crate::model::{Pod, TermRole};
+use crate::model::well_known::is_zone_label;
+use crate::model::{NodeTerm, Pod, TermRole};
 use crate::supply::{Draws, Inventory, Offer, OfferId, Quota, Quotas};
 use crate::trial::{NodeSet, PodRef, Row, Trial};
 
@@ -18,6 +19,8 @@ pub struct Shop<'a> {
     pub quotas: Quotas,
     /// Whether anything may be bought at all.
     pub is_open: bool,
+    /// An offer to do without, for the time being.
+    pub withheld: Option<OfferId>,
     /// A sample of each offer, never bought, starts at this row.
     first_sample: Row,
     draws: Vec<Draws>,
@@ -38,7 +41,16 @@ impl<'a> Shop<'a> {
             add_row(trial, offer);
         }
         let draws = offers.iter().map(|offer| quotas.draws(offer.group, &offer.node)).collect();
-        Self { inventory, offers, quotas, is_open, first_sample, draws, returned: vec![Vec::new(); offers.len()] }
+        Self {
+            inventory,
+            offers,
+            quotas,
+            is_open,
+            withheld: None,
+            first_sample,
+            draws,
+            returned: vec![Vec::new(); offers.len()],
+        }
     }
 
     pub fn sample(&self, offer: OfferId) -> Row {
@@ -53,8 +65,26 @@ impl<'a> Shop<'a> {
         self.is_open && self.inventory.groups[self.offers[offer].group].is_healthy
     }
 
+    /// Whether the pod must keep out of some zone, and a node of the offer could be in it. The filters would pass a
+    /// node without a zone label, but the real one will have one.
+    pub fn is_a_gamble(&self, trial: &Trial, offer: OfferId, pod: &Pod) -> bool {
+        if !self.offers[offer].spans_zones {
+            return false;
+        }
+        let mut own_terms = pod.pod_rules.terms_in(TermRole::RequiredAntiAffinity);
+        let mut is_repelled = own_terms.any(|term| is_zone_label(&term.topology_key));
+        trial.for_terms_selecting(&pod.subject, true, |term| is_repelled |= is_zone_label(&term.topology_key));
+        let mut terms = pod.node_rules.required.iter().flat_map(|required| &required.0).peekable();
+        let names_a_zone = |term: &NodeTerm| term.labels.0.iter().any(|requirement| is_zone_label(&requirement.key));
+        is_repelled || terms.peek().is_some() && terms.all(names_a_zone)
+    }
+
     pub fn limit_reached(&self, offer: OfferId) -> Option<&Quota> {
         self.quotas.stops_adding(&self.draws[offer])
+    }
+
+    pub fn can_buy(&self, offer: OfferId) -> bool {
+        self.withheld != Some(offer) && self.limit_reached(offer).is_none()
     }
 
     /// The size of the offer's group, with the purchases so far.
@@ -117,7 +147,7 @@ impl<'a> Shop<'a> {
 
     /// Those of `offers` that are within their limits and that nothing known rules out for the pod now.
     pub fn promising(&self, trial: &mut Trial<'a>, pod: &'a Pod, offers: &NodeSet) -> Vec<OfferId> {
-        let mut offers: Vec<_> = offers.iter().filter(|offer| self.limit_reached(*offer).is_none()).collect();
+        let mut offers: Vec<_> = offers.iter().filter(|offer| self.can_buy(*offer)).collect();
         if !offers.is_empty() {
             let query = Query::new(trial, pod);
             // A sample runs no daemons, and one of them may be the pod that an affinity asks for.

@@ -48,7 +48,7 @@ impl<'a> DaemonSets<'a> {
         let mut pods = Vec::new();
         for set in &self.sets {
             let rules = &set.admitted.node_rules;
-            if rules.selects(node) && rules.tolerates_hard(&node.taints) {
+            if set.admitted.node_name.is_none() && rules.selects(node) && rules.tolerates_hard(&node.taints) {
                 let mut seen: Vec<&Pod> = copies_of(daemon_identity(&set.admitted)).collect();
                 if seen.is_empty() {
                     seen.extend(self.newest_pod_of(set));

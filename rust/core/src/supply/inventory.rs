@@ -30,6 +30,10 @@ pub struct Group<'a> {
     pub target: usize,
     /// Nodes that still count towards the target, but are about not to.
     pub draining: usize,
+    /// Machines that have failed, are overdue or have lost their node. They count towards the target too.
+    pub lost: usize,
+    /// It has more nodes than its target, and nothing says which of them the provider will remove.
+    pub is_shrinking: bool,
     /// Each machine that is on its way and has no Node yet, with its Machine's name if it has one.
     pub upcoming: Vec<Option<Text>>,
     pub is_healthy: bool,
@@ -75,7 +79,7 @@ impl<'a> Inventory<'a> {
                 machine,
             }
         };
-        let nodes: Vec<Standing> = store.nodes_by_name().par_iter().copied().with_min_len(256).map(stand).collect();
+        let mut nodes: Vec<Standing> = store.nodes_by_name().par_iter().copied().with_min_len(256).map(stand).collect();
 
         let lacks_machines = store.machines.is_empty()
             && specs.iter().any(|spec| !spec.members.machine_owners.is_empty() && spec.target > Some(0))
@@ -85,6 +89,9 @@ impl<'a> Inventory<'a> {
             if let Some(group) = standing.group {
                 members[group].push(at);
             }
+        }
+        for (spec, members) in specs.iter().zip(&members) {
+            write_off_marked(spec, members, &mut nodes);
         }
         let nodeless = machines_without_nodes(store, &membership, &nodes, specs.len());
         let groups = (specs.iter().zip(members).zip(nodeless))
@@ -99,6 +106,14 @@ impl<'a> Inventory<'a> {
         let unready = nodes.iter().filter(|standing| standing.state == NodeState::Unready).count();
         Self { is_healthy: !rules.is_too_many(unready, nodes.len()), nodes, groups, unready, lacks_machines }
     }
+}
+
+/// Where the target has been lowered and Cluster API has yet to act, the Machines that are marked for it will go.
+fn write_off_marked(spec: &GroupSpec, members: &[usize], nodes: &mut [Standing]) {
+    let mut staying: Vec<usize> = members.iter().copied().filter(|at| nodes[*at].state != NodeState::Gone).collect();
+    let surplus = spec.target.map_or(0, |target| staying.len().saturating_sub(target as usize));
+    staying.retain(|at| surplus > 0 && nodes[*at].machine.is_some_and(|machine| machine.is_marked_for_deletion));
+    staying.into_iter().take(surplus).for_each(|at| nodes[at].state = NodeState::Gone);
 }
 
 /// By group, in order of name.
@@ -145,11 +160,20 @@ impl<'a> Group<'a> {
             named.chain(std::iter::repeat(None)).take(target.saturating_sub(registered + lost.len())).collect();
 
         let is_healthy = !rules.is_too_many(in_state(NodeState::Unready), registered);
-        Self { spec, draining: in_state(NodeState::Draining), nodes: members, target, upcoming, is_healthy }
+        Self {
+            spec,
+            draining: in_state(NodeState::Draining),
+            nodes: members,
+            lost: lost.len(),
+            is_shrinking: registered > target,
+            target,
+            upcoming,
+            is_healthy,
+        }
     }
 
-    /// The target once the drains under way have ended.
-    pub fn size(&self) -> usize {
-        self.target.saturating_sub(self.draining)
+    /// The part of the target that will never be a working node.
+    pub fn written_off(&self) -> usize {
+        self.draining + self.lost
     }
 }

@@ -19,6 +19,8 @@ pub struct Offer {
     pub node: Node,
     pub attach_limits: Vec<(Text, i64)>,
     pub daemons: Vec<Pod>,
+    /// The group's nodes are in several zones, and nobody knows which the next will be in.
+    pub spans_zones: bool,
     /// What the daemons leave.
     pub room: Resources,
     /// Per hour.
@@ -58,8 +60,11 @@ pub fn offers<'p>(
     inventory: &Inventory,
     prices: &Map<Text, f64>,
     rules: &HealthRules,
-    waiting: impl Iterator<Item = &'p Pod>,
+    waiting: impl Iterator<Item = &'p Pod> + Clone,
+    expendable_below: i32,
 ) -> Vec<Offer> {
+    // The room of expendable daemons is counted as free only if every waiting pod could take it.
+    let is_reclaimable = waiting.clone().all(|pod| !pod.traits.never_preempts);
     let (daemon_sets, zone_keys) = (DaemonSets::of(store), zone_keys_in_use(store, waiting));
     let offer_of = |group: GroupId| {
         let spec = inventory.groups[group].spec;
@@ -74,9 +79,12 @@ pub fn offers<'p>(
         }
         let dearest_member = || teachers.iter().filter_map(|teacher| teacher.price).reduce(f64::max);
         let price = spec.hourly_price.or_else(|| prices.get(node.instance_type()?).copied()).or_else(dearest_member);
+        let has_zone = |node: &Node| node.labels.has(ZONE) || node.labels.has(BETA_ZONE);
+        let spans_zones = !has_zone(&node) && !teachers.is_empty() && teachers.iter().all(|it| has_zone(it.node));
         let room = node.allocatable.clone();
-        let mut offer = Offer { group, node, attach_limits, daemons: Vec::new(), room, price, cost: 0.0 };
+        let mut offer = Offer { group, node, attach_limits, daemons: Vec::new(), spans_zones, room, price, cost: 0.0 };
         offer.daemons = daemon_sets.pods_for(&offer.placeholder(0), &teachers);
+        offer.daemons.retain(|daemon| !is_reclaimable || daemon.priority() >= expendable_below);
         offer
             .daemons
             .iter()

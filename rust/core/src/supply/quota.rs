@@ -56,10 +56,9 @@ impl Quotas {
         };
         let sizes = inventory.groups.iter().map(|group| Account {
             used: group.target as i64,
-            // A drain under way has yet to lower the target.
             ..account(
                 Quota::GroupSize,
-                (i64::from(group.spec.min_size) + group.draining as i64, group.spec.max_size.into()),
+                (i64::from(group.spec.min_size) + group.written_off() as i64, group.spec.max_size.into()),
                 1,
             )
         });
@@ -80,8 +79,10 @@ impl Quotas {
                 }
             }
         }
-        for offer in offers {
-            quotas.charge(&quotas.cluster_draws(&offer.node), inventory.groups[offer.group].upcoming.len() as i64);
+        let (mut offers, unknown) = (offers.iter().peekable(), Node::default());
+        for (id, group) in inventory.groups.iter().enumerate() {
+            let node = offers.next_if(|offer| offer.group == id).map_or(&unknown, |offer| &offer.node);
+            quotas.charge(&quotas.cluster_draws(node), group.upcoming.len() as i64);
         }
         quotas
     }

@@ -31,12 +31,13 @@ const UNREADY_TAINTS: [&str; 4] = [
     "node.kubernetes.io/network-unavailable",
 ];
 
-const PASSING_TAINTS: [&str; 9] = [
+const PASSING_TAINTS: [&str; 10] = [
     TO_BE_DELETED_TAINT,
     DELETION_CANDIDATE_TAINT,
     UNSCHEDULABLE_TAINT,
     "node.kubernetes.io/memory-pressure",
     "node.kubernetes.io/pid-pressure",
+    "node.kubernetes.io/out-of-service",
     "node.cloudprovider.kubernetes.io/shutdown",
     "node.cluster.x-k8s.io/outdated-revision",
     "cloud.google.com/impending-node-termination",

@@ -51,12 +51,25 @@ pub fn learn<'i, 'a>(
         }
         let alike = nodes_of_the_declared_machine(inventory, group);
         size_as_declared(&mut node, declared, &alike);
+        let unsettled: Vec<&Node> = group.nodes.iter().map(|at| inventory.nodes[*at].node).collect();
+        // What machine a node is, and where, is as true of a broken one.
+        for (key, value) in shared_labels(&unsettled).iter() {
+            if ALIASES.iter().any(|(standard, alias)| key == standard || key == alias) {
+                node.labels.insert(key.clone(), value.clone());
+            }
+        }
         add_standard_labels(&mut node.labels);
         alike
     } else {
         let nodes: Vec<&Node> = teachers.iter().map(|it| it.node).collect();
         node.capacity = smallest(nodes.iter().map(|node| &node.capacity));
         node.allocatable = smallest(nodes.iter().map(|node| &node.allocatable));
+        for (device, _) in declared.capacity.extended() {
+            // The hardware is there, and only its plugin is not working.
+            if node.allocatable.get(device) == 0 {
+                node.allocatable.set(device, node.capacity.get(device));
+            }
+        }
         shared_labels(&nodes).iter().for_each(|(key, value)| node.labels.insert(key.clone(), value.clone()));
         for taint in nodes[0].taints.iter().filter(|taint| nodes.iter().all(|node| node.taints.contains(taint))) {
             taints.retain(|known| (&known.key, known.effect) != (&taint.key, taint.effect));
@@ -106,7 +119,7 @@ fn smallest<'r>(all: impl Iterator<Item = &'r Resources>) -> Resources {
 }
 
 fn shared_labels(nodes: &[&Node]) -> Labels {
-    let first = nodes[0];
+    let Some(first) = nodes.first() else { return Labels::default() };
     let mut shared = first.labels.clone();
     if let [only] = nodes {
         // With one node to go by, a label that names it would pass for the group's.

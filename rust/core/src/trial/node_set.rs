@@ -18,10 +18,6 @@ impl NodeSet {
         Self(words)
     }
 
-    pub fn from_words(words: Vec<u64>) -> Self {
-        Self(words)
-    }
-
     #[inline(always)]
     pub fn word(&self, block: usize) -> u64 {
         self.0.get(block).copied().unwrap_or(0)
