@@ -1,5 +1,7 @@
 """A test to copy into your own suite: the cluster survives the loss of any one zone.
 
+It asks about the pods that a controller would recreate. One without a controller is lost with its node.
+
 CLUSTER_DUMP=dump.json pytest examples/test_zone_loss.py
 """
 
@@ -18,7 +20,9 @@ CLUSTER = kscale.Cluster.load(os.environ.get("CLUSTER_DUMP") or Path(__file__).w
 def cluster():
     """With every pending pod placed."""
     settled = CLUSTER.fork()
-    settled.bind(kscale.schedule(settled).placements)
+    schedule = kscale.schedule(settled)
+    settled.remove_pods(victim.pod for victim in schedule.preempted)
+    settled.bind(schedule.placements)
     return settled
 
 

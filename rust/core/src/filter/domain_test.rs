@@ -62,10 +62,10 @@ impl<'a> DomainTest<'a> {
         let selected = || change.net(|pod| i64::from(counter.selects(trial.store, &pod.subject))) as i32;
         match self.bound {
             // Upstream adjusts for every pod that matches, even a terminating one that it would not have counted.
-            Bound::Spread { skew, .. } if trial.mask(skew.scope).contains(row) => {
-                let count = count + selected();
-                count <= skew.ceiling(counter, Some((domain, count)))
-            }
+            Bound::Spread { skew, .. } if trial.mask(skew.scope).contains(row) => match selected() {
+                more @ 1.. => skew.allows_raised(counter, domain, count + more),
+                fewer => self.allows(count + fewer, 0),
+            },
             Bound::Spread { .. } => self.allows(count, 0),
             Bound::Affinity { terms, .. } => self.allows(count + selected(), -selected() * terms),
             Bound::AntiAffinity => self.allows(count + selected(), 0),

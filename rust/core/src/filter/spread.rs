@@ -24,7 +24,8 @@ pub fn add<'a>(trial: &mut Trial<'a>, asked: &Asked<'a>, checks: &mut Checks<'a>
             slack: constraint.max_skew - i32::from(constraint.pods.labels.matches(pod.subject.labels())),
             domains: (domains >= constraint.min_domains as usize).then_some(domains),
         };
-        let most = skew.ceiling(trial.counter(counter), None);
+        let is_everywhere = skew.domains.is_some_and(|domains| trial.counter(counter).occupied_count() >= domains);
+        let most = skew.slack.saturating_add(if is_everywhere { trial.lowest_count(counter) } else { 0 });
         checks.push(Check::Domain(DomainTest { counter, bound: Bound::Spread { most, skew } }));
     }
 }
@@ -40,14 +41,12 @@ pub struct Skew {
 }
 
 impl Skew {
-    /// The most that a domain may hold, with the count of one domain replaced.
-    pub fn ceiling(&self, counter: &Counter, replaced: Option<(Domain, i32)>) -> i32 {
-        let Some(domains) = self.domains else { return self.slack };
-        let is_replaced_empty = replaced.is_some_and(|(domain, _)| counter.count(domain) == 0);
-        let has_empty = counter.occupied_count() + usize::from(is_replaced_empty) < domains;
-        let others = counter.occupied().filter(|(domain, _)| replaced.is_none_or(|(at, _)| at != *domain));
-        let fewest = if has_empty { Some(0) } else { others.map(|(_, count)| count).min() };
-        fewest.into_iter().chain(replaced.map(|(_, count)| count)).min().unwrap_or(0).saturating_add(self.slack)
+    /// Whether a domain may take the pod once nominees have raised its count, and with it perhaps the lowest.
+    pub fn allows_raised(&self, counter: &Counter, domain: Domain, count: i32) -> bool {
+        let others = || counter.occupied().filter(|(other, _)| *other != domain).map(|(_, count)| count);
+        let is_everywhere = self.domains.is_some_and(|domains| others().count() + 1 >= domains);
+        let fewest = if is_everywhere { others().fold(count, i32::min) } else { 0 };
+        count <= fewest.saturating_add(self.slack)
     }
 }
 

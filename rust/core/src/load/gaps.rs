@@ -9,7 +9,7 @@ const OWNER_KINDS: [WorkloadKind; 4] =
 
 /// First what is missing, then what reading the input showed. It is cheap on any real cluster.
 pub fn warnings(store: &Store) -> Vec<String> {
-    let checks = [pods, single_namespace, nodes, budgets, storage, owners, daemon_sets];
+    let checks = [pods, single_namespace, nodes, budgets, storage, owners, daemon_sets, priority_classes];
     let forbidden = store.notes.forbidden_kinds.iter().map(|kind| {
         let effect = "so they are unknown, and whatever depends on them may be wrong";
         format!(
@@ -112,4 +112,15 @@ fn owners(store: &Store) -> Option<String> {
 fn daemon_sets(store: &Store) -> Option<String> {
     let effect = "the room that their pods take on a new node may be underestimated";
     lacks(store, WorkloadKind::DaemonSet).then(|| missing(store, &["DaemonSet"], effect))?
+}
+
+fn priority_classes(store: &Store) -> Option<String> {
+    let from_manifests = store.unbound_pods().map(|id| store.pod(id)).filter(|pod| pod.created.is_none());
+    let named = from_manifests.filter(|pod| pod.priority() == 0).filter_map(|pod| pod.traits.priority_class.as_ref());
+    let unknown = named.filter(|name| store.priority_classes.named(name).is_none()).min()?;
+    let effect = "so the new pods that name it get priority 0";
+    Some(format!(
+        "The input has no PriorityClass {unknown}, {effect}. Add the output of: {}",
+        command(&["PriorityClass"])
+    ))
 }

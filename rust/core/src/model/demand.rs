@@ -44,6 +44,8 @@ pub struct Demand {
     /// How scoring sees the pod while it is being placed: absent requests get assumed values, and pod-level
     /// requests are not read.
     pub scored_incoming: CpuAndMemory,
+    /// For each size of huge page that is requested at pod level, what is scored in its place while it is being placed.
+    pub scored_huge_pages: Vec<(Text, i64)>,
     /// How scoring sees it once on a node. The two differ only for pods with pod-level requests.
     pub scored_resident: CpuAndMemory,
 }
@@ -64,14 +66,18 @@ impl PodRequests {
 
         let has_pod_level = self.pod_level.iter().any(|(name, _)| allowed_at_pod_level(name));
         let amounts = |[cpu, memory]: [Quantity; 2]| [cpu.millis(), memory.units()];
-        let incoming = ASSUMED.map(|(name, assumed)| {
-            self.peak_of_containers(name, Some(assumed)) + amount_of(&self.overhead, name).unwrap_or_default()
-        });
+        let without_pod_level = |name: &str, assumed| {
+            self.peak_of_containers(name, assumed) + amount_of(&self.overhead, name).unwrap_or_default()
+        };
+        let incoming = ASSUMED.map(|(name, assumed)| without_pod_level(name, Some(assumed)));
+        let huge_pages = self.pod_level.iter().filter(|(name, _)| name.starts_with("hugepages-"));
+        let scored_huge_pages =
+            huge_pages.map(|(name, _)| (name.clone(), without_pod_level(name, None).units())).collect();
         let resident = ASSUMED.map(|(name, assumed)| {
             let is_stated = has_pod_level && amount_of(&totals, name).is_some();
             self.total(name, (!is_stated).then_some(assumed))
         });
-        Demand { requests, scored_incoming: amounts(incoming), scored_resident: amounts(resident) }
+        Demand { requests, scored_huge_pages, scored_incoming: amounts(incoming), scored_resident: amounts(resident) }
     }
 
     /// What the containers need together, if any of them names the resource.

@@ -35,11 +35,15 @@ pub struct Harm {
 pub struct Disruptions<'a>(Map<(&'a str, &'a str), i32>);
 
 impl<'a> Disruptions<'a> {
-    /// Returns whether any budget selects the pod.
+    /// Returns whether it took a disruption that was still left, which can change the victims on other nodes.
     pub fn book(&mut self, store: &'a Store, victim: &Pod) -> bool {
-        let budgets = budgets_of(store, victim);
-        budgets.iter().for_each(|budget| *self.0.entry((&budget.namespace, &budget.name)).or_default() += 1);
-        !budgets.is_empty()
+        let mut was_left = false;
+        for budget in budgets_of(store, victim) {
+            let taken = self.0.entry((&budget.namespace, &budget.name)).or_default();
+            was_left |= *taken < allowed_by(budget);
+            *taken += 1;
+        }
+        was_left
     }
 
     /// For each pod, whether evicting it after those before it would break a budget.
@@ -49,10 +53,14 @@ impl<'a> Disruptions<'a> {
             asked.push(budget);
             let earlier = self.0.get(&(budget.namespace.as_str(), budget.name.as_str())).copied().unwrap_or(0);
             let now = asked.iter().filter(|known| std::ptr::eq(**known, budget)).count() as i32;
-            earlier + now > budget.status.as_ref().map_or(0, |status| status.disruptions_allowed)
+            earlier + now > allowed_by(budget)
         };
         pods.iter().map(|pod| budgets_of(store, pod).into_iter().filter(|budget| breaks(budget)).count() > 0).collect()
     }
+}
+
+fn allowed_by(budget: &Budget) -> i32 {
+    budget.status.as_ref().map_or(0, |status| status.disruptions_allowed)
 }
 
 /// Unlike the eviction API, the scheduler takes an empty selector to match nothing, and lets no budget cover a pod

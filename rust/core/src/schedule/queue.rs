@@ -1,5 +1,6 @@
 //! Scheduling every pending pod, one after another.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -7,7 +8,7 @@ use super::cycle::Scheduler;
 use super::preemption::{Candidate, Disruptions, least_harmful};
 use super::{Custom, Dice, PodClasses, Schedule, is_entangled};
 use crate::filter::Diagnosis;
-use crate::model::{Map, Profiles};
+use crate::model::{Map, Pod, Profiles, TermRole};
 use crate::store::{NodeId, PodId, Store};
 use crate::threads;
 use crate::trial::{NodeSet, PodRef, Row};
@@ -28,6 +29,8 @@ pub fn schedule(
             known_candidates: None,
             failures: Map::default(),
             releases: 0,
+            bindings: 0,
+            displaced: Vec::new(),
             placements: Vec::new(),
             preempted: Vec::new(),
         };
@@ -36,17 +39,30 @@ pub fn schedule(
     })
 }
 
+/// A pod and its class.
+type Queued = (PodId, usize);
+
+/// Whether a required affinity or spread of one pod counts the other.
+fn asks_about(store: &Store, pod: &Pod, other: &Pod) -> bool {
+    let affinities = pod.pod_rules.terms_in(TermRole::RequiredAffinity).map(|term| &term.pods);
+    affinities.chain(pod.pod_rules.required_spread().map(|it| &it.pods)).any(|pods| store.selects(pods, &other.subject))
+}
+
 /// When a class last failed.
 struct Failure {
     releases: usize,
     /// `None` for a class that no other pod's placement can help.
-    placements: Option<usize>,
+    bindings: Option<usize>,
 }
 
 struct Run<'a> {
     failures: Map<usize, Failure>,
     /// How often room has been given up, by a preemption or by the end of a nomination.
     releases: usize,
+    /// How often a pod has been placed, those since displaced included.
+    bindings: usize,
+    /// Pods that were placed and then preempted in this run. They never ran, so they wait again.
+    displaced: Vec<PodId>,
     scheduler: Scheduler<'a>,
     dice: Dice,
     disruptions: Disruptions<'a>,
@@ -57,24 +73,42 @@ struct Run<'a> {
 }
 
 impl<'a> Run<'a> {
-    /// A pod that fails is tried again once others have been placed, ahead of any pod of lower priority.
-    fn drain_queue(&mut self, queue: &[(PodId, usize)], cancelled: &AtomicBool) -> Vec<(PodId, Arc<Diagnosis>)> {
+    /// A pod that fails is tried again as soon as a pod that it asks about is placed, and once more after each round.
+    fn drain_queue(&mut self, queue: &[Queued], cancelled: &AtomicBool) -> Vec<(PodId, Arc<Diagnosis>)> {
         let store = self.scheduler.trial.store;
-        let mut waiting = Vec::new();
-        for tier in queue.chunk_by(|a, b| store.pod(a.0).priority() == store.pod(b.0).priority()) {
-            waiting.extend_from_slice(tier);
-            loop {
-                let before = self.placements.len();
-                waiting.retain(|(id, class)| {
-                    cancelled.load(Ordering::Relaxed) || !self.try_pod(PodRef::stored(store, *id), *class)
-                });
-                if self.placements.len() == before {
-                    break;
+        let mut waiting: Vec<usize> = (0..queue.len()).collect();
+        loop {
+            let before = self.bindings;
+            let mut turns: BTreeSet<usize> = waiting.drain(..).collect();
+            // The pods that have failed in this round and that another's placement could help, by class.
+            let mut hopeful = BTreeMap::<usize, Vec<usize>>::new();
+            while let Some(at) = turns.pop_first().filter(|_| !cancelled.load(Ordering::Relaxed)) {
+                let (pod, class) = (PodRef::stored(store, queue[at].0), queue[at].1);
+                if self.try_pod(pod, class) {
+                    hopeful.retain(|_, pods| {
+                        let other = store.pod(queue[pods[0]].0);
+                        let is_helped = other.priority() > pod.priority() && asks_about(store, other, &pod);
+                        turns.extend(pods.iter().take_while(|_| is_helped));
+                        !is_helped
+                    });
+                    turns.extend(
+                        self.displaced.drain(..).filter_map(|id| queue.iter().position(|(queued, _)| *queued == id)),
+                    );
+                } else if pod.pod_rules.requires_topology() {
+                    hopeful.entry(class).or_default().push(at);
+                } else {
+                    waiting.push(at);
                 }
             }
+            waiting.extend(hopeful.into_values().flatten());
+            if self.bindings == before {
+                break;
+            }
         }
+        waiting.sort_unstable();
+        let waiting = waiting.into_iter().map(|at| queue[at]);
         let mut diagnoses: Map<usize, Arc<Diagnosis>> = Map::default();
-        let stuck = waiting.into_iter().take_while(|_| !cancelled.load(Ordering::Relaxed)).map(|(id, class)| {
+        let stuck = waiting.take_while(|_| !cancelled.load(Ordering::Relaxed)).map(|(id, class)| {
             let diagnose = || Arc::new(self.scheduler.sieve(store.pod(id), class).diagnose());
             (id, Arc::clone(diagnoses.entry(class).or_insert_with(diagnose)))
         });
@@ -84,11 +118,10 @@ impl<'a> Run<'a> {
     /// Spares a pod its turn if its class has failed, and nothing has happened since that could help it.
     fn try_pod(&mut self, pod: PodRef<'a>, class: usize) -> bool {
         if self.scheduler.nominees.row_of(&self.scheduler.trial, &pod).is_some() {
-            self.releases += 1;
             return self.take_turn(pod, class);
         }
         let is_hopeless = |failure: &Failure| {
-            failure.releases == self.releases && failure.placements.is_none_or(|count| count == self.placements.len())
+            failure.releases == self.releases && failure.bindings.is_none_or(|count| count == self.bindings)
         };
         if self.failures.get(&class).is_some_and(is_hopeless) {
             return false;
@@ -97,26 +130,27 @@ impl<'a> Run<'a> {
         if !is_placed {
             let may_reopen =
                 self.scheduler.sieve(pod.pod, class).query.depends_on_topology() || !pod.volumes.is_empty();
-            let placements = may_reopen.then_some(self.placements.len());
-            self.failures.insert(class, Failure { releases: self.releases, placements });
+            let bindings = may_reopen.then_some(self.bindings);
+            self.failures.insert(class, Failure { releases: self.releases, bindings });
         }
         is_placed
     }
 
     fn take_turn(&mut self, pod: PodRef<'a>, class: usize) -> bool {
         let nominated = self.scheduler.nominees.row_of(&self.scheduler.trial, &pod);
-        if let Some(row) = nominated {
-            self.known_candidates = None;
-            self.scheduler.nominees.withdraw(row, |nominee| *nominee == pod);
-        }
+        self.known_candidates.take_if(|_| nominated.is_some());
         let chosen = nominated.filter(|row| self.scheduler.sieve(pod.pod, class).admits(*row, &[]));
         let chosen = chosen.or_else(|| self.best_node(pod, class)).inspect(|_| self.known_candidates = None);
-        let Some(row) =
-            chosen.or_else(|| self.await_victims(pod, class, nominated?)).or_else(|| self.preempt(pod, class))
-        else {
-            return false;
-        };
+        let chosen = chosen.or_else(|| self.await_victims(pod, class, nominated?)).or_else(|| self.preempt(pod, class));
+        // Only a preemption that finds no room ends a nomination.
+        if let Some(row) = nominated.filter(|_| chosen.is_some() || self.scheduler.sieve(pod.pod, class).may_preempt())
+        {
+            self.scheduler.nominees.withdraw(row, |nominee| *nominee == pod);
+            (self.releases, self.known_candidates) = (self.releases + 1, None);
+        }
+        let Some(row) = chosen else { return false };
         self.scheduler.bind(pod, row);
+        self.bindings += 1;
         self.placements.extend(pod.id.zip(self.scheduler.trial.node_id(row)));
         true
     }
@@ -161,9 +195,14 @@ impl<'a> Run<'a> {
         let (store, node) = (trial.store, trial.node_id(row)?);
         let mut is_local = !is_entangled(trial, &pod) && pod.volumes.is_empty();
         for victim in victims {
-            is_local &= !self.disruptions.book(store, &victim);
             self.scheduler.evict(victim, row);
-            self.preempted.push((victim.id?, node, pod.id?));
+            if victim.node_name.is_none() {
+                self.placements.retain(|(placed, _)| Some(*placed) != victim.id);
+                self.displaced.extend(victim.id);
+            } else {
+                is_local &= !self.disruptions.book(store, &victim);
+                self.preempted.push((victim.id?, node, pod.id?));
+            }
         }
         self.scheduler.nominees.withdraw(row, |nominee| nominee.priority() < pod.priority());
         self.releases += 1;

@@ -61,9 +61,12 @@ impl Gauges {
         resources: impl Iterator<Item = (&'n Text, i64)> + Clone,
         assumes_requests: bool,
     ) -> SmallVec<[Load<'_>; 4]> {
-        let counts = |name: &str| {
-            [CPU, MEMORY, EPHEMERAL_STORAGE].contains(&name) || name != "pods" && pod.demand.requests.get(name) > 0
+        let requested_of = |name: &str| {
+            let instead = pod.demand.scored_huge_pages.iter().find(|(size, _)| assumes_requests && size == name);
+            instead.map_or_else(|| pod.demand.requests.get(name), |(_, amount)| *amount)
         };
+        let counts =
+            |name: &str| [CPU, MEMORY, EPHEMERAL_STORAGE].contains(&name) || name != "pods" && requested_of(name) > 0;
         let resources = resources.filter(|(name, _)| counts(name));
         for (name, _) in resources.clone() {
             if self.0.iter().all(|gauge| gauge.resource != *name) {
@@ -76,7 +79,7 @@ impl Gauges {
             .map(|(gauge, weight)| {
                 let (requested, incoming) = match gauge.scored.as_ref().filter(|_| assumes_requests) {
                     Some((at, sheet)) => (sheet, pod.demand.scored_incoming[*at]),
-                    None => (&gauge.requested, pod.demand.requests.get(&gauge.resource)),
+                    None => (&gauge.requested, requested_of(&gauge.resource)),
                 };
                 Load {
                     is_on_every_node: gauge.is_on_every_node,

@@ -28,7 +28,7 @@ pub fn score<'a>(trial: &mut Trial<'a>, pod: &'a Pod, profile: &Profile, field: 
     sheet.fill(field, 0.0);
     let masks = trial.masks_for(&pod.node_rules);
     for constraint in preferred {
-        // Upstream counts a host's pods on the node itself, whatever the constraint's policies say.
+        // Upstream counts a host's pods whatever the constraint's policies say.
         let is_by_host = constraint.topology_key == HOSTNAME;
         let scope = if is_by_host {
             let hosts = trial.column_for(HOSTNAME);

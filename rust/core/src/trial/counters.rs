@@ -30,6 +30,8 @@ pub struct Counter {
     dense: [i32; DENSE_DOMAINS],
     /// Holds no zeros.
     sparse: Map<Domain, i32>,
+    /// The lowest count that is not zero and how many domains have it, while that is known.
+    floor: Option<(i32, usize)>,
 }
 
 impl Counter {
@@ -40,6 +42,7 @@ impl Counter {
             spread_over: census.spread_over,
             dense: [0; DENSE_DOMAINS],
             sparse: Map::default(),
+            floor: None,
         }
     }
 
@@ -74,15 +77,20 @@ impl Counter {
     }
 
     fn change(&mut self, domain: Domain, by: i32) {
-        if let Some(count) = self.dense.get_mut(domain as usize) {
-            *count += by;
-            return;
-        }
-        let count = self.sparse.entry(domain).or_insert(0);
-        *count += by;
-        if *count == 0 {
+        let count = match self.dense.get_mut(domain as usize) {
+            Some(count) => count,
+            None => self.sparse.entry(domain).or_insert(0),
+        };
+        let (before, after) = (*count, *count + by);
+        *count = after;
+        if after == 0 {
             self.sparse.remove(&domain);
         }
+        self.floor = self.floor.and_then(|(lowest, domains)| match after {
+            1.. if after < lowest => Some((after, 1)),
+            _ => Some((lowest, domains + usize::from(after == lowest) - usize::from(before == lowest)))
+                .filter(|it| it.1 > 0),
+        });
     }
 }
 
@@ -105,6 +113,17 @@ impl Counters<'_> {
 impl<'a> Trial<'a> {
     pub fn counter(&self, id: CounterId) -> &Counter {
         &self.counters.counters[id.0 as usize]
+    }
+
+    /// The lowest count that is not zero, or zero if all are. It is searched for once a level, not once a pod.
+    pub fn lowest_count(&mut self, id: CounterId) -> i32 {
+        let counter = &mut self.counters.counters[id.0 as usize];
+        if counter.floor.is_none() {
+            let lowest = counter.occupied().map(|(_, count)| count).min();
+            counter.floor =
+                lowest.map(|lowest| (lowest, counter.occupied().filter(|(_, count)| *count == lowest).count()));
+        }
+        counter.floor.map_or(0, |(lowest, _)| lowest)
     }
 
     pub fn counter_for(&mut self, census: Census<'_>) -> CounterId {
