@@ -1,11 +1,10 @@
 """Kubernetes objects in Python, as the JSON that the engine reads."""
 
-import json
 import re
 from collections.abc import Iterable, Mapping
-from datetime import UTC, date, datetime
-from decimal import Decimal
 from typing import Any
+
+from pydantic_core import PydanticSerializationError, to_json
 
 from kscale.errors import InputError
 
@@ -71,9 +70,9 @@ def _model_fields(model: Any) -> dict[str, Any]:
 
 def _encode(value: object, origin: str) -> bytes:
     try:
-        return json.dumps(value, default=_as_json, allow_nan=False, separators=(",", ":")).encode()
-    except (TypeError, ValueError, RecursionError) as error:
-        raise InputError(f"{origin}: cannot be written as JSON: {error}") from None
+        return to_json(value, fallback=_as_json)
+    except PydanticSerializationError as error:
+        raise InputError(f"{origin}: cannot be written as JSON: {str(error).rpartition('Error: ')[2]}") from None
 
 
 def _as_json(value: object) -> object:
@@ -81,8 +80,4 @@ def _as_json(value: object) -> object:
         return _model_fields(value)
     if isinstance(value, Mapping):
         return dict(value)
-    if isinstance(value, datetime):
-        return value.replace(tzinfo=value.tzinfo or UTC).isoformat()
-    if isinstance(value, date | Decimal):
-        return str(value)
     raise TypeError(f"it holds a {type(value).__name__}")

@@ -42,10 +42,12 @@ pub fn schedule(
 /// A pod and its class.
 type Queued = (PodId, usize);
 
-/// Whether a required affinity or spread of one pod counts the other.
+/// Whether a required affinity of one pod counts the other, or a required spread counts a weaker one. Siblings that
+/// spread together would wake each other without end, so they wait for the next round.
 fn asks_about(store: &Store, pod: &Pod, other: &Pod) -> bool {
     let affinities = pod.pod_rules.terms_in(TermRole::RequiredAffinity).map(|term| &term.pods);
-    affinities.chain(pod.pod_rules.required_spread().map(|it| &it.pods)).any(|pods| store.selects(pods, &other.subject))
+    let spreads = pod.pod_rules.required_spread().filter(|_| pod.priority() > other.priority());
+    affinities.chain(spreads.map(|it| &it.pods)).any(|pods| store.selects(pods, &other.subject))
 }
 
 /// When a class last failed.
@@ -87,7 +89,7 @@ impl<'a> Run<'a> {
                 if self.try_pod(pod, class) {
                     hopeful.retain(|_, pods| {
                         let other = store.pod(queue[pods[0]].0);
-                        let is_helped = other.priority() > pod.priority() && asks_about(store, other, &pod);
+                        let is_helped = asks_about(store, other, &pod);
                         turns.extend(pods.iter().take_while(|_| is_helped));
                         !is_helped
                     });

@@ -70,12 +70,12 @@ impl<T: Clone> IndexMut<u32> for Slots<T> {
     }
 }
 
-const SHARDS: usize = 32;
+const SHARDS: usize = 128;
 
 /// A hash table of values whose hashes the caller supplies.
 #[derive(Clone)]
 pub struct Table<T> {
-    shards: [Option<Arc<Shard<T>>>; SHARDS],
+    shards: Box<[Option<Arc<Shard<T>>>; SHARDS]>,
     count: usize,
 }
 
@@ -88,7 +88,7 @@ fn shard_of(hash: u64) -> usize {
 
 impl<T> Default for Table<T> {
     fn default() -> Self {
-        Self { shards: [const { None }; SHARDS], count: 0 }
+        Self { shards: Box::new([const { None }; SHARDS]), count: 0 }
     }
 }
 

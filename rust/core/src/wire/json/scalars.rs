@@ -112,7 +112,9 @@ impl<'a> Value<'a> {
         if self.is_blank() {
             return Ok(None);
         }
-        match self.is_string().then(|| PARSER.parse_timestamp(self.as_key())) {
+        // A time without an offset is in UTC, as YAML has it.
+        let in_utc = |_| jiff::tz::Offset::UTC.to_timestamp(PARSER.parse_datetime(self.as_key())?);
+        match self.is_string().then(|| PARSER.parse_timestamp(self.as_key()).or_else(in_utc)) {
             Some(Ok(time)) => Ok(Some(time.as_second())),
             _ => Err(self.mistyped("a time like 2026-01-05T09:00:00Z")),
         }
