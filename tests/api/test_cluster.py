@@ -67,7 +67,7 @@ def test_models_of_the_kubernetes_client_need_no_kind():
         ("dump.json", "not str"),
         ([node("n1"), 5], r"objects\[1\].*not int"),
         ([client_node("n1").to_dict()], "snake case"),
-        ([node("n1", podCIDRs={"a set"})], "holds a set"),
+        ([node("n1", podCIDRs=range)], "holds a type"),
         ([pod("web", cpu="lots")], "web.*cpu"),
     ],
 )

@@ -201,6 +201,10 @@ impl<'a> Run<'a> {
             if victim.node_name.is_none() {
                 self.placements.retain(|(placed, _)| Some(*placed) != victim.id);
                 self.displaced.extend(victim.id);
+                // The room that was made for it is now this pod's.
+                for (.., by) in self.preempted.iter_mut().filter(|(.., by)| Some(*by) == victim.id) {
+                    *by = pod.id?;
+                }
             } else {
                 is_local &= !self.disruptions.book(store, &victim);
                 self.preempted.push((victim.id?, node, pod.id?));
