@@ -134,14 +134,3 @@ impl fmt::Display for Pod {
         write!(f, "{}/{}", self.namespace(), self.name)
     }
 }
-
-/// Brings the parts of some pods into the cache. In one short loop the misses overlap; in the work that follows they
-/// would come one after another.
-pub fn prefetch<'a>(pods: impl Iterator<Item = &'a Pod>) {
-    let touched = pods.fold(0, |sum, pod| {
-        let parts = [pod.demand.fingerprint(), pod.node_rules.fingerprint(), pod.pod_rules.fingerprint()];
-        let inner = pod.subject.label_hashes().first().copied().unwrap_or(0) ^ pod.traits.scheduler_name.len() as u64;
-        parts.into_iter().fold(sum ^ inner ^ u64::from(pod.is_ready) ^ pod.priority() as u64, |sum, part| sum ^ part)
-    });
-    std::hint::black_box(touched);
-}

@@ -5,7 +5,7 @@
 
 use super::{Blocker, Kept};
 use crate::filter::{self, Diagnosis, Query};
-use crate::model::{Map, prefetch};
+use crate::model::Map;
 use crate::schedule::{Cursor, FirstFit, is_entangled};
 use crate::trial::{NodeSet, PodRef, Row, Trial};
 
@@ -87,7 +87,6 @@ impl<'d, 'a> Drains<'d, 'a> {
             evicted: self.trial.pods_on(row).collect(),
             moves: Vec::with_capacity(guests.len() + movers.len()),
         };
-        prefetch(step.evicted.iter().map(|pod| pod.pod));
         self.evict(&step);
         let mut order: Vec<PodRef> = guests.iter().chain(movers).copied().collect();
         for attempt in 1.. {

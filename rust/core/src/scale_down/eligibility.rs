@@ -2,7 +2,6 @@
 
 use super::budgets::Charge;
 use super::{Blocker, Fate, Kept, PodJudge, Utilization};
-use crate::model::prefetch;
 use crate::model::well_known::SCALE_DOWN_DISABLED;
 use crate::store::PodId;
 use crate::supply::{GroupId, Inventory, NodeState, Quota, Standing, nominal_size};
@@ -57,7 +56,6 @@ impl<'a> PodJudge<'a> {
         let ids = &self.store.node_slot(standing.id).pods;
         let mut candidate = Candidate { group, movers: Vec::new(), load: 0.0, charges: Vec::new() };
         let mut movers = Vec::with_capacity(ids.len());
-        prefetch(ids.iter().map(|id| self.store.pod(*id)));
         let mut blockers = Vec::new();
         for id in ids.iter().copied() {
             match self.fate_of(id) {
